@@ -1,0 +1,83 @@
+#include "os/descriptor.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include "os/interrupt.hpp"
+
+namespace clrepro {
+namespace {
+
+Link make_link(std::array<int, 2> ends) {
+  fcntl(ends[0], F_SETFL, O_NONBLOCK);
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+std::optional<std::size_t> transferred(ssize_t result) {
+  if (result > 0) return static_cast<std::size_t>(result);
+  if (result < 0 && (errno == EAGAIN || errno == EINTR)) return 0;
+  return std::nullopt;
+}
+
+}  // namespace
+
+Deadline deadline_in(double seconds) {
+  constexpr double kLongestWait = 1e9;
+  return Clock::now() +
+         std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(std::min(seconds, kLongestWait)));
+}
+
+void fail_with_errno(const std::string& action) {
+  throw std::system_error(errno, std::generic_category(), "cannot " + action);
+}
+
+Descriptor::~Descriptor() {
+  if (is_open()) close(number_);
+}
+
+Link make_output_pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_with_errno("make a pipe");
+  return make_link(ends);
+}
+
+Link make_socket_link() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail_with_errno("make a socket pair");
+  return make_link(ends);
+}
+
+std::optional<std::size_t> read_some(int descriptor, std::span<char> buffer) {
+  return transferred(read(descriptor, buffer.data(), buffer.size()));
+}
+
+std::optional<std::size_t> send_some(int socket, std::string_view bytes) {
+  return transferred(send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL));
+}
+
+bool await_any(std::span<Awaited> awaited, Deadline deadline) {
+  std::vector<pollfd> polled;
+  for (const Awaited& one : awaited) {
+    polled.push_back({one.descriptor, static_cast<short>(one.for_writing ? POLLOUT : POLLIN), 0});
+  }
+  polled.push_back({interrupt_descriptor(), POLLIN, 0});
+  for (;;) {
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
+    if (left <= 0) return false;
+    const int ready = poll(polled.data(), polled.size(), static_cast<int>(std::min<decltype(+left)>(left, 60'000)));
+    throw_if_interrupted();
+    if (ready < 0 && errno != EINTR) fail_with_errno("wait for a child process");
+    if (ready <= 0) continue;
+    for (std::size_t index = 0; index < awaited.size(); ++index) awaited[index].ready = polled[index].revents != 0;
+    return true;
+  }
+}
+
+}  // namespace clrepro

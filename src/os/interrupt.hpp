@@ -1,0 +1,23 @@
+#pragma once
+
+#include <exception>
+
+namespace clrepro {
+
+/// Unwinds the stack after Ctrl-C, so that destructors end processes and remove scratch files.
+class Interrupted : public std::exception {
+ public:
+  const char* what() const noexcept override { return "interrupted"; }
+};
+
+/// From now on SIGINT, SIGTERM and SIGHUP are noted and not fatal, and a closed pipe or a file size limit is an error
+/// of the write.
+void catch_interrupts();
+bool was_interrupted();
+void throw_if_interrupted();
+/// Readable once interrupted; -1 before `catch_interrupts`.
+int interrupt_descriptor();
+/// Ends the process by the signal that was noted, as a shell expects.
+[[noreturn]] void die_of_interrupt();
+
+}  // namespace clrepro

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "os/files.hpp"
+#include "util/text.hpp"
+
+namespace clrepro {
+
+struct GraphicsCard {
+  std::string pci_id;  ///< "10de:2330 (rev a1)"
+  std::string kernel_module;
+  std::string module_version;
+};
+
+struct Machine {
+  std::string operating_system;
+  std::string kernel;
+  std::string kernel_command_line;
+  std::string architecture;
+  std::string c_library;
+  std::string processor;
+  unsigned processor_count = 0;
+  std::string memory;
+  std::vector<GraphicsCard> graphics_cards;
+  Strings graphics_nodes;
+};
+
+/// `root` is where /proc, /sys, /dev and /etc are looked for.
+Machine describe_machine(const fs::path& root = "/");
+
+/// What would tell a reader who ran this, and on which machine.
+struct Identity {
+  Strings user_names;
+  Strings host_names;
+  Strings home_folders;
+  Strings serial_numbers;
+};
+
+Identity own_identity();
+
+}  // namespace clrepro

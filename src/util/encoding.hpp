@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace clrepro {
+
+/// UTF-8 from a text file's bytes: a byte-order mark is dropped, and one for UTF-16 is followed.
+std::string decode_text(std::string_view bytes, std::string_view file_name);
+
+/// Valid UTF-8 that cannot steer a terminal: control characters other than LF and tab, direction overrides and
+/// stray bytes become visible escapes such as `\x1b`.
+std::string printable(std::string_view text);
+
+/// As `printable`, with runs of white space and line breaks turned into one space.
+std::string printable_line(std::string_view text);
+
+}  // namespace clrepro

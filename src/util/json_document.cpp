@@ -1,0 +1,158 @@
+#include "util/json_document.hpp"
+
+#include <algorithm>
+#include <sstream>
+#include <utility>
+#include <vector>
+
+#include "util/encoding.hpp"
+#include "util/error.hpp"
+#include "util/text.hpp"
+
+namespace clrepro {
+namespace {
+
+constexpr std::size_t kDeepestNesting = 64;
+/// Past this, numbers in a list are data: they are located by their list, to keep large files cheap.
+constexpr std::size_t kLocatedListItems = 1024;
+
+std::size_t line_at(std::string_view text, std::size_t offset) {
+  const std::string_view before = text.substr(0, offset);
+  return 1 + static_cast<std::size_t>(std::count(before.begin(), before.end(), '\n'));
+}
+
+/// The parser takes comments but not trailing commas. Blanking them keeps every offset.
+std::string blank_trailing_commas(std::string text) {
+  std::size_t comma = std::string::npos;
+  char previous = '[';
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '/' && (text[at + 1] == '/' || text[at + 1] == '*')) {
+      const std::string_view end = text[at + 1] == '/' ? "\n" : "*/";
+      at = std::min(text.find(end, at + 2), text.size()) + end.size() - 1;
+    } else if (letter != ' ' && letter != '\t' && letter != '\r' && letter != '\n') {
+      if ((letter == ']' || letter == '}') && comma != std::string::npos) text[comma] = ' ';
+      comma = letter == ',' && previous != '[' && previous != '{' ? at : std::string::npos;
+      previous = letter;
+      if (letter != '"') continue;
+      for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1U : 0U;
+    }
+  }
+  return text;
+}
+
+/// Builds the tree from the parser's events, noting how far the input had been read at each value.
+class LocatingBuilder : public nlohmann::json_sax<Json> {
+ public:
+  LocatingBuilder(const std::string& name, const std::string& text, std::map<std::string, std::size_t>& end_offsets)
+      : name_(name), text_(text), input_(blank_trailing_commas(text)), end_offsets_(end_offsets) {}
+
+  Json parse() {
+    Json::sax_parse(input_, this, Json::input_format_t::json, true, true);
+    return std::move(root_);
+  }
+
+  bool null() override { return add(nullptr); }
+  bool boolean(bool value) override { return add(value); }
+  // Only numbers with a minus sign come here, so 0 was written "-0".
+  bool number_integer(std::int64_t value) override { return value == 0 ? add(-0.0) : add(value); }
+  bool number_unsigned(std::uint64_t value) override { return add(value); }
+  bool number_float(double value, const std::string& /*text*/) override { return add(value); }
+  bool string(std::string& value) override { return add(value); }
+  bool binary(Json::binary_t& /*value*/) override { return false; }
+  bool start_object(std::size_t /*size*/) override { return add(Json::object()); }
+  bool start_array(std::size_t /*size*/) override { return add(Json::array()); }
+  bool end_object() override { return end_array(); }
+  bool end_array() override {
+    open_.pop_back();
+    return true;
+  }
+  bool key(std::string& name) override {
+    if (end_offsets_.contains(open_.back().pointer + pointer_part(name))) {
+      fail("{}:{}: the key \"{}\" is given twice; remove one", name_, line_at(text_, offset()), name);
+    }
+    key_ = name;
+    return true;
+  }
+  bool parse_error(std::size_t position, const std::string& /*token*/, const Json::exception& error) override {
+    const std::string_view message = error.what();
+    const auto detail = message.find(" - ");
+    fail("{}:{}: not valid JSON: {}", name_, line_at(text_, position == 0 ? 0 : position - 1),
+         shorten(message.substr(detail == std::string_view::npos ? message.find("] ") + 2 : detail + 3), 200));
+  }
+
+ private:
+  struct Container {
+    Json* value;
+    std::string pointer;
+  };
+
+  std::size_t offset() { return static_cast<std::size_t>(input_.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in)); }
+
+  bool add(Json value) {
+    Json* slot = &root_;
+    std::string pointer;
+    if (!open_.empty()) {
+      Json& parent = *open_.back().value;
+      if (parent.is_array() && !value.is_structured() && parent.size() >= kLocatedListItems) {
+        parent.push_back(std::move(value));
+        return true;
+      }
+      pointer = open_.back().pointer + pointer_part(parent.is_array() ? std::to_string(parent.size()) : key_);
+      slot = parent.is_array() ? &parent.emplace_back() : &parent[key_];
+    }
+    end_offsets_[pointer] = offset();
+    *slot = std::move(value);
+    if (slot->is_structured()) open_.push_back({slot, std::move(pointer)});
+    if (open_.size() > kDeepestNesting) {
+      fail("{}:{}: nested deeper than {} levels", name_, line_at(text_, offset()), kDeepestNesting);
+    }
+    return true;
+  }
+
+  const std::string& name_;
+  const std::string& text_;
+  std::istringstream input_;
+  std::map<std::string, std::size_t>& end_offsets_;
+  Json root_;
+  std::vector<Container> open_;
+  std::string key_;
+};
+
+std::size_t opening_quote(std::string_view text, std::size_t end_of_string) {
+  std::size_t at = end_of_string - 1;
+  do {
+    at = text.rfind('"', at - 1);
+  } while (at > 0 && text[at - 1] == '\\');
+  return at;
+}
+
+}  // namespace
+
+JsonDocument::JsonDocument(std::string name, std::string_view bytes)
+    : name_(std::move(name)), text_(decode_text(bytes, name_)) {
+  root_ = LocatingBuilder(name_, text_, end_offsets_).parse();
+}
+
+std::size_t JsonDocument::line_of(std::string pointer) const {
+  while (!end_offsets_.contains(pointer)) pointer.resize(pointer.rfind('/'));
+  // A number is known to have ended only after the next character, which may be a line break.
+  return line_at(text_, end_offsets_.at(pointer) - 1);
+}
+
+std::string JsonDocument::with_strings_replaced(const std::map<std::string, std::string>& by_pointer) const {
+  std::map<std::size_t, std::string, std::greater<>> last_first;
+  for (const auto& [pointer, value] : by_pointer) last_first[end_offsets_.at(pointer)] = Json(value).dump();
+  std::string text = text_;
+  for (const auto& [end, literal] : last_first) {
+    const std::size_t start = opening_quote(text, end);
+    text.replace(start, end - start, literal);
+  }
+  return text;
+}
+
+std::string pointer_part(std::string_view key) {
+  return "/" + replace_all(replace_all(key, "~", "~0"), "/", "~1");
+}
+
+}  // namespace clrepro
