@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "case/memory.hpp"
+#include "case/step.hpp"
+#include "util/blob.hpp"
+#include "util/text.hpp"
+
+namespace clrepro {
+
+/// The version of the case, bundle and `--json` formats that this program writes, and the newest that it reads.
+constexpr std::uint64_t kFormat = 1;
+constexpr double kDefaultTimeoutSeconds = 60;
+
+enum class Language { opencl_c, spirv, spirv_assembly, llvm_ir };
+
+struct Program {
+  Language language = Language::opencl_c;
+  std::string file = "kernel.cl";
+  std::string options;
+  std::string optimize;    ///< LLVM's level, such as "O2"; only for LLVM IR
+  Strings headers;         ///< the case's files that the build may read
+  Strings header_folders;  ///< the folders that its options search
+};
+
+struct Requirements {
+  Strings extensions;
+  bool images = false;
+};
+
+/// A lane passes when it meets any one of those given.
+struct Tolerance {
+  std::optional<double> ulp;
+  std::optional<double> absolute;
+  std::optional<double> relative;
+
+  bool is_exact() const { return !ulp && !absolute && !relative; }
+};
+
+struct ExpectedMemory {
+  std::string name;
+  std::size_t offset = 0;  ///< in lanes, as is the count
+  std::size_t count = 0;
+  Data data;
+  Tolerance tolerance;
+};
+
+struct Expectation {
+  std::vector<ExpectedMemory> memory;
+  std::optional<Strings> printed_lines;
+  bool build_error = false;
+  std::optional<std::int32_t> error;
+};
+
+/// The case with one variant's replacements made: all that a run needs.
+struct Variant {
+  std::string name = "base";
+  std::string changes;  ///< the replacements, as text for a report
+  Requirements requirements;
+  Program program;
+  std::vector<Memory> memory;
+  std::vector<Step> steps;
+  Expectation expected;
+  double timeout_seconds = kDefaultTimeoutSeconds;
+  std::size_t repeat = 1;
+};
+
+struct ReportedOn {
+  std::string device;
+  std::string driver;
+  std::string os;
+};
+
+/// A header from an `-I` folder outside the case, now among its files.
+struct TakenHeader {
+  std::string from;
+  std::string to;
+};
+
+struct Case {
+  std::string name;
+  std::string title;
+  ReportedOn reported_on;
+  Strings links;
+  Strings tags;
+  std::vector<Variant> variants;  ///< `base` first
+  FileTree files;                 ///< all that the case uses, and nothing else; they make a case that stands alone
+  std::vector<TakenHeader> taken_headers;
+};
+
+/// Where a case keeps the SPIR-V made from a `.ll` or `.spvasm` program. The name holds a hash of the text, so an
+/// edited program is never run as its old translation.
+std::string spirv_path(const FileTree& files, const Program& program);
+/// What the driver gets: OpenCL C as UTF-8, or SPIR-V, which must have been made.
+Blob program_code(const Case& subject, const Program& program);
+/// The folder that a program is built in.
+FileTree build_folder(const Case& subject, const Program& program);
+/// The options that the driver gets.
+std::string build_options(const Program& program);
+/// The program's OpenCL C and headers without comments, or its SPIR-V, for asking whether it mentions a name.
+std::string searchable_code(const Case& subject, const Program& program);
+/// How a memory is laid out for people: an image's size, or the size of the last 2D or 3D launch that has one
+/// element for each work-item. Empty when it is just a row.
+Sizes grid_of(const Variant& variant, const Memory& memory);
+
+}  // namespace clrepro

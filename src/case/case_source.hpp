@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "os/files.hpp"
+#include "util/blob.hpp"
+#include "util/json_node.hpp"
+
+namespace clrepro {
+
+/// Where a case's files come from, and which of them it has used.
+class CaseSource {
+ public:
+  /// A folder on disk. Its build options may name folders outside it.
+  explicit CaseSource(fs::path directory) : directory_(std::move(directory)) {}
+  /// Files in memory, as from a bundle. Nothing outside them can be reached.
+  CaseSource(FileTree files, std::string shown_as) : offered_(std::move(files)), shown_as_(std::move(shown_as)) {}
+
+  const std::optional<fs::path>& directory() const { return directory_; }
+  /// The path by which a message names one of the case's files.
+  std::string display_name(const std::string& name) const;
+
+  bool has(const std::string& name) const;
+  /// Every file below a folder of the case ("" for all), by its name in the case.
+  Strings list(const std::string& folder) const;
+
+  /// Reads a file, and counts it as part of the case.
+  const Blob& use(const std::string& name);
+  /// Uses the file that a JSON string names, and returns the name in normal form.
+  std::string use_named_by(const JsonNode& path);
+  void add(const std::string& name, Blob content) { used_[name] = std::move(content); }
+  const FileTree& used() const { return used_; }
+
+ private:
+  std::optional<fs::path> directory_;
+  FileTree offered_;
+  std::string shown_as_;
+  FileTree used_;
+};
+
+}  // namespace clrepro

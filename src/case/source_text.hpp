@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "util/text.hpp"
+
+namespace clrepro {
+
+/// OpenCL C without its comments. Strings are kept, and so is the number of lines.
+std::string strip_comments(std::string_view source);
+
+struct IncludeDirective {
+  std::string name;  ///< empty when a macro gives it
+  std::size_t line = 0;
+};
+
+/// Every `#include`, whatever conditions surround it.
+std::vector<IncludeDirective> include_directives(std::string_view source);
+
+/// One word of a string of build options.
+struct OptionWord {
+  std::string text;  ///< without its quotes
+  std::size_t start = 0;
+  std::size_t end = 0;
+};
+
+std::vector<OptionWord> option_words(std::string_view options);
+
+}  // namespace clrepro

@@ -1,0 +1,31 @@
+#include "case/step.hpp"
+
+#include "util/lookup.hpp"
+#include "util/overloaded.hpp"
+
+namespace clrepro {
+
+std::string describe(const Step& step) {
+  return std::visit(Overloaded{[](const Launch& launch) { return "launch of " + launch.kernel; },
+                               [](const Write& write) { return "write to " + write.memory; },
+                               [](const Fill& fill) { return "fill of " + fill.memory; },
+                               [](const Copy& copy) { return "copy from " + copy.from + " to " + copy.to; }},
+                    step.action);
+}
+
+Strings kernel_names(const std::vector<Step>& steps) {
+  Strings names;
+  for (const Step& step : steps) {
+    if (step.launch() != nullptr && !has(names, step.launch()->kernel)) names.push_back(step.launch()->kernel);
+  }
+  return names;
+}
+
+bool passes_memory(const Launch& launch, const std::string& name) {
+  return std::any_of(launch.arguments.begin(), launch.arguments.end(), [&](const Argument& argument) {
+    const auto* memory = std::get_if<MemoryArgument>(&argument);
+    return memory != nullptr && memory->name == name;
+  });
+}
+
+}  // namespace clrepro

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "case/case_source.hpp"
+#include "case/step.hpp"
+#include "util/json_node.hpp"
+
+namespace clrepro {
+
+/// Reads the `steps` list of host.json.
+std::vector<Step> read_steps(const JsonNode& node, const std::vector<Memory>& memory, CaseSource& source);
+
+}  // namespace clrepro
