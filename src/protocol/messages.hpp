@@ -1,0 +1,112 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "case/step.hpp"
+#include "result/run.hpp"
+
+namespace clrepro {
+
+// The runner sends a request. The worker announces each API call before it makes it, and ends with one other reply.
+
+constexpr int kWorkerChannel = 3;
+/// The worker's stdout while steps run, which keeps a kernel's printf apart from what the driver says at other times.
+constexpr int kKernelOutput = 4;
+
+/// Answered by an Inventory.
+struct LoadRequest {
+  std::string library;
+  bool report_own_stacks = false;
+};
+
+/// Makes a context and a queue. Answered by Opened.
+struct OpenRequest {
+  std::size_t platform = 0;
+  std::size_t device = 0;
+  std::string directory;
+  std::vector<Memory> memory;
+};
+
+/// Carries the source or SPIR-V. Answered by Built.
+struct BuildRequest {
+  bool is_il = false;
+  std::string options;
+};
+
+/// Answered by Kernels.
+struct KernelsRequest {
+  Strings names;
+};
+
+/// Carries the initial bytes of each memory (none: use the fill byte), then those of each write step.
+/// Answered by Done, which carries the bytes of each memory in `read_back`.
+struct RoundRequest {
+  std::vector<Memory> memory;
+  std::vector<Step> steps;
+  Strings read_back;
+  unsigned char fill_byte = kUnwrittenByte;
+};
+
+/// Answered by Done.
+struct ReleaseRequest {
+  bool memory_only = false;  ///< else kernels, program, queue and context too
+};
+
+/// Not answered: the worker exits.
+struct QuitRequest {};
+
+using Request =
+    std::variant<LoadRequest, OpenRequest, BuildRequest, KernelsRequest, RoundRequest, ReleaseRequest, QuitRequest>;
+
+struct PlatformListing {
+  Properties properties;
+  std::vector<Properties> devices;
+  std::int32_t listing_error = 0;
+};
+
+struct Inventory {
+  std::string load_error;
+  std::string library_path;
+  std::string loader_path;
+  Properties loader;
+  std::vector<PlatformListing> platforms;
+};
+
+struct Opened {
+  Strings unsupported_images;  ///< the memories whose format the device does not list
+};
+
+struct Built {
+  std::int32_t error = 0;
+  std::string log;
+};
+
+struct Kernels {
+  std::vector<KernelInfo> kernels;
+};
+
+struct Done {};
+
+/// The call that was announced last returned an error, and the request was given up.
+struct Refused {
+  std::int32_t error = 0;
+};
+
+/// The worker itself could not go on; the driver is not to blame.
+struct WorkerFault {
+  std::string message;
+};
+
+using Reply = std::variant<CallSite, Inventory, Opened, Built, Kernels, Done, Refused, WorkerFault>;
+
+Blob encode(const Request& request);
+Blob encode(const Reply& reply);
+/// Both throw std::invalid_argument for garbled bytes.
+Request decode_request(const Blob& bytes);
+Reply decode_reply(const Blob& bytes);
+
+}  // namespace clrepro

@@ -1,0 +1,60 @@
+#include "runner/case_mistakes.hpp"
+
+#include <CL/cl.h>
+
+#include "util/error.hpp"
+#include "util/lookup.hpp"
+
+namespace clrepro {
+namespace {
+
+std::string place_of(const Case& subject, const Variant& variant, const Step& step) {
+  return fmt::format("{}/host.json:{}{}", subject.name, step.line,
+                     variant.name == "base" ? "" : fmt::format(": in variant \"{}\"", variant.name));
+}
+
+/// The words that stand before a parenthesis and after `void`, as a kernel's name does.
+Strings likely_kernel_names(const std::string& code) {
+  Strings names;
+  const Strings words = split(code, " \t\r\n(");
+  for (std::size_t index = 1; index < words.size(); ++index) {
+    if (words[index - 1] == "void" && is_identifier(words[index])) names.push_back(words[index]);
+  }
+  return names;
+}
+
+}  // namespace
+
+void check_kernel_names(const Case& subject, const Variant& variant) {
+  const std::string code = searchable_code(subject, variant.program);
+  if (contains(code, "##")) return;  // a macro may put the name together
+  for (const Step& step : variant.steps) {
+    const Launch* launch = step.launch();
+    if (launch == nullptr) continue;
+    const bool is_source = variant.program.language == Language::opencl_c;
+    if (is_source ? contains_word(code, launch->kernel) : contains(code, launch->kernel + '\0')) continue;
+    const Strings names = is_source ? likely_kernel_names(code) : Strings{};
+    fail("{}: {} has no kernel \"{}\". {}", place_of(subject, variant, step), variant.program.file, launch->kernel,
+         names.empty() ? "Correct the name." : suggestion(launch->kernel, names));
+  }
+}
+
+void check_argument_counts(const Case& subject, const Variant& variant, const std::vector<KernelInfo>& kernels) {
+  if (variant.expected.error == CL_INVALID_KERNEL_ARGS || variant.expected.error == CL_INVALID_ARG_INDEX) return;
+  Strings launched;
+  for (const Step& step : variant.steps) {
+    const Launch* launch = step.launch();
+    const KernelInfo* kernel = launch == nullptr ? nullptr : find_by(kernels, &KernelInfo::name, launch->kernel);
+    if (kernel == nullptr) continue;
+    const auto wanted = parse_unsigned(value_of(kernel->properties, "CL_KERNEL_NUM_ARGS"));
+    const std::size_t given = launch->arguments.size();
+    // A kernel object keeps its arguments, so a later launch may set fewer.
+    if (wanted && (given > *wanted || (given < *wanted && !has(launched, launch->kernel)))) {
+      fail("{}: the kernel {} takes {}, and \"args\" gives {}; list one for each parameter",
+           place_of(subject, variant, step), launch->kernel, counted(*wanted, "argument"), given);
+    }
+    launched.push_back(launch->kernel);
+  }
+}
+
+}  // namespace clrepro

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "result/run.hpp"
+
+namespace clrepro {
+
+// Mistakes in a case that show only once its program is built. They are UserErrors, never the driver's failure.
+
+/// For when the driver cannot find a kernel: throws if the program does not even mention its name.
+void check_kernel_names(const Case& subject, const Variant& variant);
+void check_argument_counts(const Case& subject, const Variant& variant, const std::vector<KernelInfo>& kernels);
+
+}  // namespace clrepro

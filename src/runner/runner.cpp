@@ -1,0 +1,169 @@
+#include "runner/runner.hpp"
+
+#include <algorithm>
+#include <future>
+
+#include "result/signature.hpp"
+#include "result/wording.hpp"
+#include "runner/refusals.hpp"
+#include "util/error.hpp"
+
+namespace clrepro {
+namespace {
+
+/// A case that every working set-up passes.
+Case control_case() {
+  constexpr std::size_t kItems = 16;
+  Variant variant;
+  variant.memory = {{"out", {Scalar::i32}, kItems}};
+  variant.steps = {{Launch{"trivial", {kItems}, {}, {}, {MemoryArgument{"out"}}}}};
+  variant.expected.memory = {{"out", 0, kItems, RangeValues{1, 3}}};
+  Case control{"trivial kernel"};
+  control.variants = {variant};
+  control.files["kernel.cl"] =
+      Blob("kernel void trivial(global int *out) { out[get_global_id(0)] = 3 * get_global_id(0) + 1; }\n");
+  return control;
+}
+
+Run listing_failure(const Exchange& exchange, const Driver& driver, double timeout_seconds) {
+  Run run = stopped_run(exchange, {});
+  run.device = {"", fs::path(driver.library).filename().string(), "", "", driver.library};
+  run.rounds = run.failures = 1;
+  run.timeout_seconds = timeout_seconds;
+  run.driver_output = exchange.output;
+  run.driver_errors = exchange.errors;
+  run.signature = signature_of(run);
+  return run;
+}
+
+std::string without_digits(std::string line) {
+  std::erase_if(line, [](char letter) { return letter >= '0' && letter <= '9'; });
+  return line;
+}
+
+void add_rounds(Run& total, Run later) {
+  if (later.failed() && !total.failed()) std::swap(total, later);
+  total.rounds += later.rounds;
+  total.failures += later.failures;
+}
+
+}  // namespace
+
+Survey Runner::survey(const std::vector<Driver>& drivers, double timeout_seconds) {
+  std::vector<std::unique_ptr<WorkerProcess>> workers;
+  std::vector<std::future<Exchange>> answers;
+  for (const Driver& driver : drivers) {
+    if (driver.library.empty()) continue;
+    WorkerProcess* worker = workers.emplace_back(std::make_unique<WorkerProcess>(driver, keep_caches_)).get();
+    answers.push_back(std::async(std::launch::async, [=] { return worker->load(timeout_seconds); }));
+  }
+  Survey found;
+  std::size_t next = 0;
+  for (const Driver& driver : drivers) {
+    if (driver.library.empty()) {
+      found.problems.push_back({driver, "the file cannot be read, or names no library"});
+      continue;
+    }
+    const Exchange exchange = answers[next].get();
+    if (const auto* inventory = exchange.reply_as<Inventory>()) {
+      add_inventory(found, driver, *inventory, exchange.errors);
+      unused_workers_[driver.library] = std::move(workers[next]);
+    } else {
+      const Run failure = listing_failure(exchange, driver, timeout_seconds);
+      found.problems.push_back({driver, describe(failure), failure});
+    }
+    ++next;
+  }
+  return found;
+}
+
+void Runner::keep_only(const std::vector<Device>& devices) {
+  std::erase_if(unused_workers_, [&](const auto& entry) {
+    return std::none_of(devices.begin(), devices.end(),
+                        [&](const Device& device) { return device.driver.library == entry.first; });
+  });
+}
+
+Run Runner::run(const Case& subject, const Variant& variant, const Device& device, const RunOptions& options) {
+  Run run = blank_run(subject, variant, device, options);
+  if (device.listing_failure) {
+    run = *device.listing_failure;
+    run.case_name = subject.name;
+    run.variant = variant.name;
+    run.control = {false, "the driver fails before any kernel can be built"};
+    return run;
+  }
+  Health& health = health_of(device);
+  if (health.stopped_answering) {
+    run.reason = "the device stopped answering after an earlier hang";
+    return run;
+  }
+  if (const auto reason = refusal_by_device(subject, variant, device)) {
+    run.outcome = Outcome::unsupported;
+    run.reason = *reason;
+    return run;
+  }
+
+  run = run_rounds(subject, variant, device, options);
+  if (!run.failed()) return run;
+  // A GPU outlives the process that broke it, so what was known of it no longer holds.
+  const bool may_have_broken_device =
+      device.is_gpu() && (run.outcome == Outcome::timeout || run.outcome == Outcome::crash);
+  if (may_have_broken_device) health.control.reset();
+  if (options.on_progress) options.on_progress("trying a trivial kernel");
+  const Run& control = control_run(device, run.timeout_seconds);
+  run.control = {!control.failed(), control.failed() ? describe(control) : ""};
+  health.stopped_answering = may_have_broken_device && run.outcome == Outcome::timeout && control.failed();
+  return run;
+}
+
+Run Runner::run_rounds(const Case& subject, const Variant& variant, const Device& device, const RunOptions& options) {
+  Run total = blank_run(subject, variant, device, options);
+  const double timeout = total.timeout_seconds;
+  const auto is_chatter = [&](const std::string& line) {
+    const Strings said = split_lines(control_run(device, timeout).driver_output);
+    return std::any_of(said.begin(), said.end(), [&](const std::string& known) {
+      return !trim(without_digits(known)).empty() && without_digits(known) == without_digits(line);
+    });
+  };
+  const std::size_t rounds = options.repeat.value_or(variant.repeat);
+  // A crash ends its worker. The remaining rounds get a new one, so that the rate is still measured.
+  for (bool more = true; more && total.rounds < rounds;) {
+    std::unique_ptr<WorkerProcess> worker = std::move(unused_workers_[device.driver.library]);
+    if (!worker) {
+      worker = std::make_unique<WorkerProcess>(device.driver, keep_caches_);
+      const double listing_seconds = std::max(timeout, kDefaultListingSeconds);
+      if (const Exchange loading = worker->load(listing_seconds); !loading.reply) {
+        Run failed = listing_failure(loading, device.driver, listing_seconds);
+        std::tie(failed.case_name, failed.variant, failed.device) =
+            std::tie(total.case_name, total.variant, total.device);
+        add_rounds(total, std::move(failed));
+        break;
+      }
+    }
+    Execution execution(*worker, subject, variant, device, options, is_chatter);
+    execution.run(rounds - total.rounds);
+    execution.quit_worker();
+    Run part = execution.finish();
+    more = execution.stopped_in_round() && part.failed() && part.outcome != Outcome::timeout &&
+           !options.stop_at_first_failure;
+    if (total.rounds == 0) std::swap(total, part);
+    add_rounds(total, std::move(part));
+  }
+  return total;
+}
+
+const Run& Runner::control_run(const Device& device, double timeout_seconds) {
+  std::optional<Run>& control = health_of(device).control;
+  if (!control) {
+    const Case trivial = control_case();
+    control = run_rounds(trivial, trivial.variants[0], device, {1, std::clamp(timeout_seconds, 10.0, 30.0)});
+  }
+  return *control;
+}
+
+Runner::Health& Runner::health_of(const Device& device) {
+  return health_[fmt::format("{} {} {}", device.platform_index, device.device_index, device.driver.library)];
+}
+
+}  // namespace clrepro

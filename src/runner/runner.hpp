@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "runner/execution.hpp"
+
+namespace clrepro {
+
+constexpr double kDefaultListingSeconds = 20;
+
+/// Runs variants on devices, each in a worker of its own. One thread uses one Runner.
+class Runner {
+ public:
+  explicit Runner(bool keep_caches = false) : keep_caches_(keep_caches) {}
+
+  /// Loads each driver in a worker, all at once. The workers are kept for the first run on each.
+  Survey survey(const std::vector<Driver>& drivers, double timeout_seconds = kDefaultListingSeconds);
+  /// Ends the kept workers that none of these devices needs.
+  void keep_only(const std::vector<Device>& devices);
+
+  /// The program's SPIR-V must have been made. The run has no environment yet.
+  Run run(const Case& subject, const Variant& variant, const Device& device, const RunOptions& options);
+
+  bool keeps_caches() const { return keep_caches_; }
+
+ private:
+  /// What running a trivial kernel has shown about a device.
+  struct Health {
+    std::optional<Run> control;
+    bool stopped_answering = false;
+  };
+
+  Run run_rounds(const Case& subject, const Variant& variant, const Device& device, const RunOptions& options);
+  const Run& control_run(const Device& device, double timeout_seconds);
+  Health& health_of(const Device& device);
+
+  bool keep_caches_;
+  std::map<std::string, std::unique_ptr<WorkerProcess>> unused_workers_;  ///< by library
+  std::map<std::string, Health> health_;
+};
+
+}  // namespace clrepro

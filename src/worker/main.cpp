@@ -1,0 +1,67 @@
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+
+#include "os/child_setup.hpp"
+#include "os/self_stacks.hpp"
+#include "util/overloaded.hpp"
+#include "worker/opencl_backend.hpp"
+
+namespace clrepro {
+namespace {
+
+void answer(Channel& channel, OpenClBackend& backend, const Request& request, Parts bulk) {
+  std::visit(
+      Overloaded{[&](const LoadRequest& load) {
+                   if (load.report_own_stacks) channel.report_own_stacks();
+                   Channel::send(backend.load(load));
+                 },
+                 [&](const OpenRequest& open) { Channel::send(backend.open(open)); },
+                 [&](const BuildRequest& build) { Channel::send(backend.build(build, bulk.at(0))); },
+                 [&](const KernelsRequest& kernels) { Channel::send(backend.create_kernels(kernels)); },
+                 [&](const RoundRequest& round) { Channel::send(Done{}, backend.run_round(round, std::move(bulk))); },
+                 [&](const ReleaseRequest& release) {
+                   backend.release(release);
+                   Channel::send(Done{});
+                 },
+                 [&](const QuitRequest&) {
+                   // The driver's exit handlers run now, as they would in an application.
+                   channel.enter(Stage::teardown);
+                   channel.announce("exit");
+                   stop_reporting_exit();
+                   std::exit(EXIT_SUCCESS);
+                 }},
+      request);
+}
+
+[[noreturn]] void serve() {
+  Channel channel;
+  OpenClBackend backend(channel);
+  // Any other exception is the driver's. Left uncaught, it aborts with the thrower still on the stack.
+  while (auto parts = channel.receive()) {
+    const Request request = decode_request(parts->front());
+    parts->erase(parts->begin());
+    try {
+      answer(channel, backend, request, std::move(*parts));
+    } catch (const CallRefused& refusal) {
+      Channel::send(Refused{refusal.error});
+    } catch (const OutOfMemory&) {
+      Channel::send(WorkerFault{"there is not enough memory for the case's data"});
+    }
+  }
+  std::_Exit(EXIT_SUCCESS);
+}
+
+}  // namespace
+}  // namespace clrepro
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): see serve
+  if (argc != 2 || std::string_view(argv[1]) != CLREPRO_VERSION) {
+    std::fputs("This is a part of clrepro " CLREPRO_VERSION ", and is started only by that version of it.\n", stderr);
+    return 2;
+  }
+  // The C++ runtime is linked in privately, so this handler sees the worker's allocations and not the driver's.
+  std::set_new_handler([] { throw clrepro::OutOfMemory(); });
+  clrepro::prepare_supervised_child(clrepro::kStackSocket);
+  clrepro::serve();
+}

@@ -1,0 +1,127 @@
+#include "worker/opencl_backend.hpp"
+
+#include <cstdio>
+#include <filesystem>
+#include <functional>
+
+#include "worker/properties.hpp"
+
+namespace clrepro {
+namespace {
+
+/// Some drivers explain an error only here.
+void CL_CALLBACK print_context_error(const char* message, const void* /*details*/, std::size_t /*size*/,
+                                     void* /*user*/) {
+  std::fprintf(stderr, "%s\n", message);
+}
+
+}  // namespace
+
+Inventory OpenClBackend::load(const LoadRequest& request) {
+  LoadedDriver driver = load_opencl_driver(channel_, request.library);
+  devices_ = std::move(driver.devices);
+  return driver.inventory;
+}
+
+Opened OpenClBackend::open(const OpenRequest& request) {
+  std::filesystem::current_path(request.directory);
+  if (request.platform >= devices_.size() || request.device >= devices_[request.platform].size()) {
+    channel_.enter(Stage::list);
+    channel_.announce("clGetDeviceIDs");
+    throw CallRefused(CL_DEVICE_NOT_FOUND);
+  }
+  device_ = devices_[request.platform][request.device];
+  channel_.enter(Stage::setup);
+  const std::array<cl_context_properties, 3> properties{CL_CONTEXT_PLATFORM,
+                                                        reinterpret_cast<cl_context_properties>(device_.platform), 0};
+  context_ = cl::Context(channel_.create(CLREPRO_API(clCreateContext), properties.data(), 1U, &device_.handle,
+                                         print_context_error, nullptr));
+  // The 1.x call works everywhere, whereas some 1.2 drivers never return from its successor.
+  queue_ = cl::CommandQueue(
+      channel_.create(CLREPRO_API(clCreateCommandQueue), context_(), device_.handle, cl_command_queue_properties{0}));
+  Opened opened;
+  for (const Memory& memory : request.memory) {
+    if (memory.image() != nullptr && !supports_format(memory)) opened.unsupported_images.push_back(memory.name);
+  }
+  return opened;
+}
+
+bool OpenClBackend::supports_format(const Memory& memory) {
+  const Image& image = *memory.image();
+  cl_mem_flags access = memory.flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
+  if (access == 0) access = CL_MEM_READ_WRITE;
+  cl_uint count = 0;
+  channel_.call(CLREPRO_API(clGetSupportedImageFormats), context_(), access, image.kind, 0U, nullptr, &count);
+  if (count == 0) return false;
+  std::vector<cl_image_format> formats(count);
+  channel_.call(CLREPRO_API(clGetSupportedImageFormats), context_(), access, image.kind, count, formats.data(),
+                nullptr);
+  return std::any_of(formats.begin(), formats.end(), [&](const cl_image_format& format) {
+    return format.image_channel_order == image.order && format.image_channel_data_type == image.channel;
+  });
+}
+
+cl_program OpenClBackend::create_il_program(const Blob& code) {
+  if (device_.version >= Version{2, 1})
+    return channel_.create(CLREPRO_API(clCreateProgramWithIL), context_(), code.data(), code.size());
+  channel_.announce("clGetExtensionFunctionAddressForPlatform");
+  const auto create = reinterpret_cast<decltype(&clCreateProgramWithIL)>(
+      clGetExtensionFunctionAddressForPlatform(device_.platform, "clCreateProgramWithILKHR"));
+  if (create == nullptr) throw CallRefused(CL_INVALID_OPERATION);
+  return channel_.create("clCreateProgramWithILKHR", create, context_(), code.data(), code.size());
+}
+
+Built OpenClBackend::build(const BuildRequest& request, const Blob& code) {
+  channel_.enter(Stage::build);
+  const std::string source = code.text();
+  const char* text = source.c_str();
+  const std::size_t length = source.size();
+  program_ = cl::Program(request.is_il
+                             ? create_il_program(code)
+                             : channel_.create(CLREPRO_API(clCreateProgramWithSource), context_(), 1U, &text, &length));
+  channel_.announce("clBuildProgram");
+  const cl_int error = clBuildProgram(program_(), 1, &device_.handle, request.options.c_str(), nullptr, nullptr);
+  channel_.announce("clGetProgramBuildInfo");
+  return {error, query_text(std::bind_front(clGetProgramBuildInfo, program_(), device_.handle), CL_PROGRAM_BUILD_LOG)};
+}
+
+Kernels OpenClBackend::create_kernels(const KernelsRequest& request) {
+  static constexpr std::array kKernelQueries{PropertyQuery{"CL_KERNEL_NUM_ARGS", CL_KERNEL_NUM_ARGS, Answer::number}};
+  channel_.enter(Stage::build);
+  Kernels described;
+  for (const std::string& name : request.names) {
+    if (!kernels_.contains(name))
+      kernels_[name] = cl::Kernel(channel_.create(CLREPRO_API(clCreateKernel), program_(), name.c_str()));
+    cl_kernel kernel = kernels_[name]();
+    channel_.announce("clGetKernelWorkGroupInfo");
+    Properties properties = query_properties(std::bind_front(clGetKernelWorkGroupInfo, kernel, device_.handle),
+                                             kernel_work_group_queries());
+    channel_.announce("clGetKernelInfo");
+    for (Property& property : query_properties(std::bind_front(clGetKernelInfo, kernel), kKernelQueries)) {
+      properties.push_back(std::move(property));
+    }
+    described.kernels.push_back({name, std::move(properties)});
+  }
+  return described;
+}
+
+Parts OpenClBackend::run_round(const RoundRequest& request, Parts bulk) {
+  return round_.emplace(channel_, context_(), queue_(), kernels_).run(request, std::move(bulk));
+}
+
+void OpenClBackend::release(const ReleaseRequest& request) {
+  channel_.enter(Stage::teardown);
+  if (round_) round_->release();
+  round_.reset();
+  if (request.memory_only) return;
+  if (!kernels_.empty()) channel_.announce("clReleaseKernel");
+  kernels_.clear();
+  channel_.announce("clReleaseProgram");
+  program_ = cl::Program();
+  channel_.announce("clReleaseCommandQueue");
+  queue_ = cl::CommandQueue();
+  channel_.announce("clReleaseContext");
+  context_ = cl::Context();
+}
+
+}  // namespace clrepro
