@@ -1,0 +1,22 @@
+find_package(doctest REQUIRED)
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.cpp)
+add_executable(unit-tests unit/main.cpp ${unit_tests})
+get_property(libraries DIRECTORY ${PROJECT_SOURCE_DIR}/src PROPERTY BUILDSYSTEM_TARGETS)
+list(FILTER libraries INCLUDE REGEX "^clrepro_")
+list(FILTER libraries EXCLUDE REGEX "^clrepro_(cli|worker|layer)")
+target_link_libraries(unit-tests PRIVATE doctest::doctest ${libraries})
+target_compile_definitions(unit-tests PRIVATE CLREPRO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+set_source_files_properties(unit/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Test code gains nothing from the optimiser, and doctest's macros make it slow.
+target_compile_options(unit-tests PRIVATE -O0)
+add_test(NAME unit COMMAND unit-tests)
+
+# Plain C, so that it brings no C++ runtime into a driver's process.
+add_library(faulty-icd MODULE icd/dispatch.c icd/faults.c icd/orders.c)
+target_compile_definitions(faulty-icd PRIVATE _GNU_SOURCE CL_TARGET_OPENCL_VERSION=300)
+# dlsym's result must be cast to a function, and the tests look for each function in stacks.
+target_compile_options(faulty-icd PRIVATE -Wno-pedantic -O0 -g)
+target_link_libraries(faulty-icd PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
+add_executable(deny-ptrace tools/deny_ptrace.c)

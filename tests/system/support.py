@@ -1,0 +1,103 @@
+"""What the fixtures are made of."""
+import json
+import os
+import subprocess
+import zipfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("CLREPRO_BUILD", ROOT / "build")).resolve()
+DRIVER_NAMES = ["pocl-3.1", "pocl-7.1", "intel-cpu", "rusticl", "oclgrind"]
+KERNEL = "kernel void twice(global const int *in, global int *out) {\n" \
+         "  out[get_global_id(0)] = 2 * in[get_global_id(0)];\n}\n"
+EXPECTED = {"memory": {"out": {"range": [0, 2]}}}
+
+
+def clean_environment():
+    """The caller's variables, less those that choose or steer a driver."""
+    steering = ("OCL_", "OPENCL_", "POCL_", "OCLGRIND_", "FAULTY_ICD", "SOURCE_DATE_EPOCH", "NO_COLOR")
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(steering)}
+    return {**kept, "RUSTICL_ENABLE": "llvmpipe"}
+
+
+class Clrepro:
+    def __init__(self, binary, folder):
+        self.binary = binary
+        self.folder = folder
+
+    def start(self, *arguments, env=None, prefix=(), cwd=None, **options):
+        """In `env`, None unsets a variable."""
+        variables = {name: str(value) for name, value in {**clean_environment(), **(env or {})}.items()
+                     if value is not None}
+        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return subprocess.Popen([str(word) for word in (*prefix, self.binary, *arguments)], env=variables,
+                                cwd=cwd or self.folder, encoding="utf-8", errors="replace", **{**streams, **options})
+
+    def __call__(self, *arguments, code=None, timeout=300, **options):
+        """Runs to the end. With `code`, that must be the exit code."""
+        with self.start(*arguments, **options) as process:
+            try:
+                stdout, stderr = process.communicate(timeout=timeout)
+            finally:
+                process.kill()
+        assert code in (None, process.returncode), f"exit {process.returncode}, not {code}:\n{stdout}\n{stderr}"
+        return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+    def json(self, *arguments, **options):
+        result = self(*arguments, "--json", **options)
+        assert result.stdout, f"exit {result.returncode} and no JSON:\n{result.stderr}"
+        return json.loads(result.stdout)
+
+    def one_run(self, case, icd, *arguments, **options):
+        """The only run of `clrepro run`."""
+        document = self.json("run", case, "--icd", icd, *arguments, **options)
+        assert len(document.get("runs", [])) == 1, document
+        return document["runs"][0]
+
+
+class Drivers:
+    """The five drivers by their names in matrix.json. "pocl-3.1" is the distribution's, whatever its version."""
+
+    def __init__(self):
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        chosen = os.environ.get("CLREPRO_DRIVERS")
+        extras = [Path(chosen)] if chosen else [cache / "clrepro-drivers", Path("/opt/clrepro-drivers")]
+        self.candidates = {
+            "pocl-3.1": [Path("/etc/OpenCL/vendors/pocl.icd")],
+            "rusticl": [Path("/etc/OpenCL/vendors/rusticl.icd")],
+            "oclgrind": sorted(Path("/usr/lib").glob("oclgrind/liboclgrind-rt-icd.so")),
+            "intel-cpu": [icd for top in extras for icd in top.glob("intel/etc/OpenCL/vendors/intel*.icd")],
+            "pocl-7.1": [icd for top in extras for icd in top.glob("pocl/etc/OpenCL/vendors/pocl.icd")],
+        }
+
+    def __getitem__(self, name):
+        found = [path for path in self.candidates[name] if path.is_file()]
+        return found[0] if found else pytest.skip(f"the driver {name} is not installed")
+
+    def library(self, name):
+        path = self[name]
+        return path.read_text().strip() if path.suffix == ".icd" else str(path)
+
+
+def write_case(folder, kernel=KERNEL, expected=EXPECTED, files=None, **host):
+    """None leaves a file or key out."""
+    host = {"format": 1, "title": "Doubles sixteen numbers",
+            "memory": {"in": {"type": "int", "count": 16, "init": {"range": [0, 1]}},
+                       "out": {"type": "int", "count": 16}},
+            "steps": [{"kernel": "twice", "global": [16], "args": ["in", "out"]}], **host}
+    host = {key: value for key, value in host.items() if value is not None}
+    for name, content in {"kernel.cl": kernel, "host.json": host, "expected.json": expected, **(files or {})}.items():
+        if content is None:
+            continue
+        content = json.dumps(content, indent=1) if isinstance(content, dict) else content
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+def bundle_files(path):
+    """A bundle's files by their path below its top folder."""
+    with zipfile.ZipFile(path) as bundle:
+        return {name.split("/", 1)[1]: bundle.read(name) for name in bundle.namelist() if not name.endswith("/")}
