@@ -40,7 +40,7 @@ void check_kernel_names(const Case& subject, const Variant& variant) {
 }
 
 void check_argument_counts(const Case& subject, const Variant& variant, const std::vector<KernelInfo>& kernels) {
-  if (variant.expected.error == CL_INVALID_KERNEL_ARGS || variant.expected.error == CL_INVALID_ARG_INDEX) return;
+  if (has(std::array{CL_INVALID_KERNEL_ARGS, CL_INVALID_ARG_INDEX}, variant.expected.error)) return;
   Strings launched;
   for (const Step& step : variant.steps) {
     const Launch* launch = step.launch();

@@ -37,7 +37,7 @@ static void faulty_handler(int signal_number) {
 }
 
 static void faulty_crash_on_thread(void) {
-  pthread_t thread;
+  pthread_t thread = 0;
   if (pthread_create(&thread, NULL, faulty_write_to_nowhere, NULL) == 0) pthread_join(thread, NULL);
 }
 

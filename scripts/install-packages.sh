@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# Installs the Debian or Ubuntu packages that are missing. Usage: scripts/install-packages.sh [build] [test] [lint]
+set -euo pipefail
+
+build=(build-essential cmake ninja-build pkg-config libfmt-dev nlohmann-json3-dev libcli11-dev libssl-dev libzip-dev
+  libdw-dev libisal-dev libkainjow-mustache-dev libstb-dev spirv-tools ocl-icd-opencl-dev opencl-clhpp-headers
+  pocl-opencl-icd)
+test=(doctest-dev librapidcheck-dev python3-pytest python3-pytest-xdist python3-numpy python3-jsonschema
+  oclgrind mesa-opencl-icd clinfo llvm-15 llvm-spirv-15 clang dpkg-dev file unzip git
+  gcc-mingw-w64-x86-64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
+lint=(clang-format clang-tidy shellcheck flake8 mypy)
+
+wanted=()
+for group in "${@:-build}"; do
+  case $group in
+    build) wanted+=("${build[@]}") ;;
+    test) wanted+=("${test[@]}") ;;
+    lint) wanted+=("${lint[@]}") ;;
+    *) echo "usage: $0 [build] [test] [lint]" >&2 && exit 2 ;;
+  esac
+done
+
+if ! command -v apt-get >/dev/null; then
+  echo "This is not Debian or Ubuntu. Going on in the hope that these have their like here: ${wanted[*]}" >&2
+  exit 0
+fi
+
+missing=()
+for package in "${wanted[@]}"; do
+  dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
+    missing+=("$package")
+done
+[ ${#missing[@]} -gt 0 ] || exit 0
+
+echo "Installing ${missing[*]}"
+apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+if [ "$(id -u)" -ne 0 ]; then
+  command -v sudo >/dev/null || { echo "Installing needs root, and there is no sudo; run $0 as root." >&2 && exit 1; }
+  apt=(sudo "${apt[@]}")
+fi
+# One unreachable source makes the update fail, though the others may have all that is needed.
+"${apt[@]}" update || true
+"${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null

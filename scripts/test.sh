@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds with warnings as errors, and runs the tests. Arguments go to pytest.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+export CLREPRO_BUILD=${CLREPRO_BUILD:-build}
+
+scripts/install-packages.sh build test
+cmake -S . -B "$CLREPRO_BUILD" -G Ninja -DCLREPRO_BUILD_TESTS=ON -DCLREPRO_WERROR=ON
+cmake --build "$CLREPRO_BUILD" --parallel "$(nproc)"
+ctest --test-dir "$CLREPRO_BUILD" --output-on-failure
+# The system's Python is the one that sees the distribution's pytest.
+/usr/bin/python3 -m pytest --numprocesses 2 tests/system "$@"
