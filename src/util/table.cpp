@@ -34,6 +34,19 @@ Strings align_columns(const std::vector<Strings>& rows) {
   return lines;
 }
 
+Strings wrap(std::string_view text, std::size_t width) {
+  Strings lines;
+  while (text.size() > width) {
+    std::size_t end = text.rfind(' ', width);
+    if (end == std::string_view::npos) end = text.rfind('/', width);
+    if (end == std::string_view::npos || end == 0) end = shorten(text.substr(0, width + 1), width).size() - 3;
+    lines.emplace_back(text.substr(0, std::max<std::size_t>(end, 1)));
+    text = trim(text.substr(lines.back().size()));
+  }
+  lines.emplace_back(text);
+  return lines;
+}
+
 std::string indent(std::string_view text, std::string_view prefix) {
   Strings lines = split_lines(text);
   for (std::string& line : lines) line.insert(0, line.empty() ? "" : prefix);

@@ -1,0 +1,49 @@
+# One folder is one library. It may use only what it lists, which keeps the rows of docs/architecture.md.
+function(clrepro_folder name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(clrepro_${name} STATIC ${sources})
+  target_include_directories(clrepro_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(clrepro_${name} PUBLIC ${ARGN})
+endfunction()
+
+clrepro_folder(util fmt::fmt-header-only nlohmann_json::nlohmann_json OpenSSL::Crypto)
+target_compile_definitions(clrepro_util PUBLIC CLREPRO_VERSION="${PROJECT_VERSION}"
+                           CLREPRO_HELPER_DIR="${CLREPRO_HELPER_DIR}" CL_TARGET_OPENCL_VERSION=300)
+clrepro_folder(os clrepro_util PkgConfig::LIBDW Threads::Threads ${CMAKE_DL_LIBS})
+clrepro_folder(case clrepro_os)
+clrepro_folder(result clrepro_case)
+clrepro_folder(protocol clrepro_result)
+clrepro_folder(worker clrepro_protocol PkgConfig::OPENCL)
+clrepro_folder(runner clrepro_protocol ${SPIRV_TOOLS_LIBRARY})
+clrepro_folder(report clrepro_result)
+clrepro_folder(bundle clrepro_report PkgConfig::LIBZIP PkgConfig::ISAL)
+clrepro_folder(workflows clrepro_bundle clrepro_runner)
+clrepro_folder(cli clrepro_workflows CLI11::CLI11)
+
+# A library that the worker has loaded shadows the version that a driver ships. These files pull in shared
+# libraries, so they stay in objects of their own, which the worker does not link.
+set_source_files_properties(util/sha256.cpp os/unwinder.cpp os/supervised_process.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+file(GLOB_RECURSE templates CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/templates/*)
+add_custom_command(OUTPUT builtin_templates.cpp
+                   COMMAND ${CMAKE_COMMAND} -D FOLDER=${PROJECT_SOURCE_DIR}/templates -D OUTPUT=builtin_templates.cpp
+                           -P ${PROJECT_SOURCE_DIR}/scripts/embed-templates.cmake
+                   DEPENDS ${templates} ${PROJECT_SOURCE_DIR}/scripts/embed-templates.cmake)
+target_sources(clrepro_report PRIVATE builtin_templates.cpp)
+set_source_files_properties(builtin_templates.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_include_directories(clrepro_report SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
+
+add_executable(clrepro cli/main.cpp)
+target_link_libraries(clrepro PRIVATE clrepro_cli)
+set_target_properties(clrepro PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+install(TARGETS clrepro DESTINATION bin)
+
+# Some drivers need a newer libstdc++ than the system's, and fail to load once that one is in the process.
+add_executable(clrepro-worker worker/main.cpp)
+target_link_libraries(clrepro-worker PRIVATE clrepro_worker)
+target_link_options(clrepro-worker PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
+set_target_properties(clrepro-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CLREPRO_HELPER_DIR})
+install(TARGETS clrepro-worker DESTINATION ${CLREPRO_HELPER_DIR})
+add_dependencies(clrepro clrepro-worker)

@@ -1,0 +1,137 @@
+#include "bundle/bundle.hpp"
+
+#include <fmt/chrono.h>
+
+#include <ctime>
+
+#include "bundle/run_files.hpp"
+#include "bundle/zip_archive.hpp"
+#include "case/case_reader.hpp"
+#include "os/interrupt.hpp"
+#include "os/process.hpp"
+#include "report/report.hpp"
+#include "util/error.hpp"
+#include "util/sha256.hpp"
+
+namespace clrepro {
+namespace {
+
+const std::string kManifest = "manifest.json";
+
+FileTree files_below(const FileTree& files, const std::string& prefix) {
+  FileTree below;
+  for (const auto& [name, content] : files) {
+    if (name.starts_with(prefix)) below[name.substr(prefix.size())] = content;
+  }
+  return below;
+}
+
+/// Zipping a bundle again may drop its top folder, or add another.
+FileTree without_top_folder(const FileTree& files, const fs::path& path) {
+  std::optional<std::string> top;
+  for (const auto& [name, content] : files) {
+    if (fs::path(name).filename() != kManifest || name.starts_with("__MACOSX/")) continue;
+    if (!top || name.size() - kManifest.size() < top->size()) top = name.substr(0, name.size() - kManifest.size());
+  }
+  if (!top) fail("{}: not a clrepro bundle: it has no manifest.json", path.string());
+  return files_below(files, *top);
+}
+
+/// The bundle's own folder, when `directory` is that or the folder that it was unzipped in.
+std::optional<fs::path> unzipped_folder(const fs::path& directory) {
+  const auto holds_bundle = [](const fs::path& folder) {
+    return is_file(folder / kManifest) && is_folder(folder / "case");
+  };
+  if (holds_bundle(directory)) return directory;
+  std::vector<fs::path> entries = list_folder(directory);
+  std::erase_if(entries, [](const fs::path& entry) { return entry.filename() == "__MACOSX"; });
+  return entries.size() == 1 && holds_bundle(entries[0]) ? std::optional(entries[0]) : std::nullopt;
+}
+
+std::int64_t creation_time() {
+  const std::string fixed = variable("SOURCE_DATE_EPOCH");
+  if (fixed.empty()) return std::time(nullptr);
+  const auto seconds = parse_unsigned(fixed);
+  if (!seconds || *seconds > 1ULL << 36U)
+    fail("SOURCE_DATE_EPOCH is \"{}\"; it must be a number of seconds since 1970", fixed);
+  return static_cast<std::int64_t>(*seconds);
+}
+
+}  // namespace
+
+bool is_bundle(const fs::path& path) {
+  return is_file(path) ? path.filename() != "host.json"
+                       : !is_file(path / "host.json") && unzipped_folder(path).has_value();
+}
+
+Bundle read_bundle(const fs::path& path) {
+  const std::string name = path.string();
+  if (!is_bundle(path)) {
+    fail("{}: {}", name,
+         is_folder(path) || is_file(path) ? "not a bundle; `clrepro pack` makes one from a case"
+                                          : "no such file or folder");
+  }
+  const std::optional<fs::path> folder = is_folder(path) ? unzipped_folder(path) : std::nullopt;
+  CaseSource offered = folder ? CaseSource(*folder) : CaseSource(without_top_folder(read_zip(path), path), name);
+  const JsonDocument document(offered.display_name(kManifest), offered.use(kManifest).view());
+  const JsonOrigin origin = JsonOrigin::of(document);
+  const JsonNode manifest(document.root(), origin);
+  manifest.at("format");
+  check_format(manifest);
+
+  // Only what the manifest lists is read, so a program built in an unzipped bundle does no harm.
+  Bundle bundle;
+  for (const auto& [file, hash] : manifest.at("files").members()) {
+    if (!stays_inside(file)) hash.reject("this path leads outside the bundle");
+    if (!offered.has(file)) fail("{}: {} is missing", name, file);
+    if (folder && real_path(*folder / file) != real_path(*folder) / file)
+      fail("{}: {} is a link, which no bundle holds", name, file);
+    bundle.files[file] = offered.use(file);
+    if (sha256(bundle.files[file].view()) != hash.text()) {
+      fail("{}: {} was altered or damaged: its SHA-256 is not the manifest's{}", name, file,
+           file.starts_with("case/") ? ". To try an edited case, use `clrepro run` on the unzipped case/ folder" : "");
+    }
+  }
+  bundle.subject =
+      read_case(CaseSource(files_below(bundle.files, "case/"), name + "/case"), manifest.at("case").text());
+  bundle.run_folders = manifest.at("runs").texts();
+  for (const std::string& run : bundle.run_folders) bundle.runs.push_back(read_run_files(bundle.files, run, name));
+  return bundle;
+}
+
+Bundle read_case_or_bundle(const fs::path& path) {
+  if (is_file(path) && path.extension() == ".cl")
+    fail("{}: name the case's folder, which holds this kernel and a host.json", path.string());
+  if (is_bundle(path)) return read_bundle(path);
+  if (is_file(path)) return {read_case_directory(path.has_parent_path() ? path.parent_path() : ".")};
+  if (!is_folder(path)) fail("{}: no such case or bundle", path.string());
+  if (!is_file(path / "host.json")) fail("{}: not a case: the folder has no host.json", path.string());
+  return {read_case_directory(path)};
+}
+
+void write_bundle(const fs::path& path, const Bundle& bundle, const Templates& templates) {
+  const std::int64_t created = creation_time();
+  const Case& subject = bundle.subject;
+  const std::string top = slug(subject.name, 60);
+  FileTree files = bundle.files;
+  for (const auto& [name, content] : subject.files) files["case/" + name] = content;
+  Strings run_folders = bundle.run_folders;
+  for (std::size_t index = run_folders.size(); index < bundle.runs.size(); ++index) {
+    run_folders.push_back(add_run_files(files, index + 1, subject, bundle.runs[index]));
+  }
+  files["README.md"] = Blob(render_report(templates, subject, bundle.runs, {ReportFormat::markdown, top + ".zip"}));
+
+  Json manifest{{"format", kFormat},          {"tool", "clrepro"},
+                {"version", CLREPRO_VERSION}, {"created", fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(created))},
+                {"case", subject.name},       {"runs", run_folders}};
+  FileTree entries;
+  for (const auto& [name, content] : files) {
+    throw_if_interrupted();
+    manifest["files"][name] = sha256(content.view());
+    entries[fmt::format("{}/{}", top, name)] = content;
+  }
+  entries[top + "/" + kManifest] = Blob(pretty_json(manifest));
+  write_zip(path, entries, created);
+}
+
+}  // namespace clrepro

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "case/case.hpp"
+#include "os/files.hpp"
+#include "report/templates.hpp"
+#include "result/run.hpp"
+
+namespace clrepro {
+
+struct Bundle {
+  Case subject;
+  std::vector<Run> runs;
+  /// For a bundle that was read: its files, and the folders of its first runs. Writing keeps them as they are, and
+  /// with them whatever a later release may have added.
+  FileTree files;
+  Strings run_folders;
+};
+
+/// A zip, or a folder that one was unpacked to.
+bool is_bundle(const fs::path& path);
+/// Checks every file against its hash.
+Bundle read_bundle(const fs::path& path);
+/// A case's folder gives a bundle without runs.
+Bundle read_case_or_bundle(const fs::path& path);
+
+/// The runs must have been redacted. Times come from SOURCE_DATE_EPOCH when it is set.
+void write_bundle(const fs::path& path, const Bundle& bundle, const Templates& templates);
+
+}  // namespace clrepro

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <isa-l/igzip_lib.h>
+#include <zip.h>
+
+#include <memory>
+#include <vector>
+
+#include "util/blob.hpp"
+
+namespace clrepro {
+
+/// Feeds libzip a large file as ready-made deflate data from ISA-L, which is many times faster than zlib.
+class FastDeflate {
+ public:
+  explicit FastDeflate(Blob content);
+
+  /// This object must stay in place until the archive is closed.
+  zip_source_t* source_for(zip_t* archive);
+
+ private:
+  zip_int64_t serve(void* data, zip_uint64_t size, zip_source_cmd_t command);
+  zip_int64_t deflate_into(void* data, zip_uint64_t size);
+
+  Blob content_;
+  zip_uint32_t crc_;
+  std::size_t offered_ = 0;
+  std::unique_ptr<isal_zstream> stream_;
+  std::vector<std::uint8_t> workspace_;
+};
+
+}  // namespace clrepro

@@ -1,0 +1,123 @@
+#include "cli/command.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "result/run_json.hpp"
+#include "util/lookup.hpp"
+
+namespace clrepro {
+
+CLI::App& add_command(CLI::App& app, Console& console, const std::string& name, const std::string& description,
+                      const Strings& examples, std::function<int()> action) {
+  CLI::App& command = *app.add_subcommand(name, description);
+  command.group("Commands");
+  command.footer("Examples:\n  " + join(examples, "\n  "));
+  command.add_flag("--json", console.json, "Write one JSON document to stdout, and nothing else")->group("Output");
+  command
+      .add_option("--templates", console.templates_folder,
+                  "Use the templates in this folder in place of the built-in ones")
+      ->envname("CLREPRO_TEMPLATES")
+      ->type_name("DIR")
+      ->group("Output");
+  command.callback([&console, action = std::move(action)] { console.exit_code = action(); });
+  return command;
+}
+
+CLI::Validator positive_number() {
+  return {[](const std::string& text) {
+            const double value = std::strtod(text.c_str(), nullptr);
+            return value > 0 && std::isfinite(value) ? "" : "expected a number above 0, found " + text;
+          },
+          ""};
+}
+
+void add_device_options(CLI::App& command, Console& console, RunSettings& settings) {
+  command
+      .add_option("--device", settings.devices,
+                  "Part of a platform or device name, a number from `devices`, or all; repeatable")
+      ->allow_extra_args(false)
+      ->type_name("TEXT");
+  command
+      .add_option("--icd", settings.icds,
+                  "Use this driver (a library, .icd file or vendors folder), not the installed ones; repeatable")
+      ->allow_extra_args(false)
+      ->type_name("PATH");
+  command.add_flag("--cache", settings.keep_caches, "Leave the drivers' kernel caches on");
+  settings.options.on_progress = [&console](const std::string& activity) { console.progress.show(activity); };
+  settings.on_warning = [&console](const std::string& text) { console.warn(text); };
+}
+
+void add_run_options(CLI::App& command, Console& console, RunSettings& settings) {
+  add_device_options(command, console, settings);
+  command.add_option("--variant", settings.variants, "Run only this variant; repeatable")
+      ->allow_extra_args(false)
+      ->type_name("NAME");
+  command.add_option("--repeat", settings.options.repeat, "Run this many rounds")
+      ->check(positive_number())
+      ->type_name("N");
+  command
+      .add_option("--timeout", settings.options.timeout_seconds, "The time allowed for the build, and for each round")
+      ->check(positive_number())
+      ->type_name("SECONDS");
+}
+
+void add_format_option(CLI::App& command, ReportFormat& format) {
+  const auto choose = [&format](const std::string& name) {
+    format = enum_named<ReportFormat>(kReportFormatNames, name).value();
+  };
+  command.add_option_function<std::string>("--format", choose, "The kind of report to print")
+      ->check(CLI::IsMember(Strings(kReportFormatNames.begin(), kReportFormatNames.end())))
+      ->type_name("")
+      ->group("Output");
+}
+
+Json runs_json(const std::vector<Run>& runs) {
+  Json document{{"outcome", name_of(overall_outcome(runs))}, {"runs", Json::array()}};
+  for (const Run& run : runs) {
+    Json entry = run_to_json(run);
+    entry.update({{"build_log", run.build_log},
+                  {"printf", split_lines(run.printed)},
+                  {"stdout", run.driver_output},
+                  {"stderr", run.driver_errors}});
+    if (!run.environment.sections.empty()) entry["environment"] = environment_to_json(run.environment);
+    document["runs"].push_back(std::move(entry));
+  }
+  return document;
+}
+
+int exit_code_for(Outcome outcome) {
+  if (outcome == Outcome::pass) return kExitPassed;
+  return is_failure(outcome) ? kExitFailed : kExitCannotRun;
+}
+
+void print_results(Console& console, const Case& subject, const std::vector<Run>& runs) {
+  console.print(render_report(console.templates(), subject, runs, {ReportFormat::text, "", true, Console::colour()}));
+}
+
+Json announce_bundle(Console& console, const Packed& packed) {
+  Strings removed;
+  for (const auto& [kind, count] : packed.removed)
+    removed.push_back(fmt::format("{} ({})", kind, counted(count, "place")));
+  if (!console.json) {
+    console.note(fmt::format("\nWrote {} ({}).", packed.path.string(), readable_size(packed.size)));
+    console.note(removed.empty() ? "The record held nothing private to remove."
+                                 : "Removed from the record: " + join(removed, ", ") + ".");
+  }
+  for (const std::string& warning : packed.warnings) console.warn(warning);
+  return {{"bundle", packed.path.string()},
+          {"size", packed.size},
+          {"removed", packed.removed},
+          {"warnings", packed.warnings}};
+}
+
+std::string shell_word(const std::string& text) {
+  const bool plain = std::all_of(text.begin(), text.end(), [](char letter) {
+    return is_word_character(letter) || contains("./-+", {&letter, 1});
+  });
+  const std::string word = text.starts_with('-') ? "./" + text : text;
+  return plain ? word : "'" + replace_all(word, "'", "'\\''") + "'";
+}
+
+}  // namespace clrepro

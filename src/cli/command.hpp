@@ -1,0 +1,38 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "cli/console.hpp"
+#include "report/report.hpp"
+#include "workflows/pack.hpp"
+#include "workflows/session.hpp"
+
+namespace clrepro {
+
+// What commands are put together from.
+
+/// Adds a command with the options that all have. `action` returns the exit code.
+CLI::App& add_command(CLI::App& app, Console& console, const std::string& name, const std::string& description,
+                      const Strings& examples, std::function<int()> action);
+
+/// --device, --icd and --cache; progress and warnings go to the console.
+void add_device_options(CLI::App& command, Console& console, RunSettings& settings);
+/// Those, and --variant, --repeat and --timeout.
+void add_run_options(CLI::App& command, Console& console, RunSettings& settings);
+void add_format_option(CLI::App& command, ReportFormat& format);
+CLI::Validator positive_number();
+
+/// The "outcome" and "runs" of `--json`.
+Json runs_json(const std::vector<Run>& runs);
+int exit_code_for(Outcome outcome);
+/// The variant-by-device table and each failure, as text.
+void print_results(Console& console, const Case& subject, const std::vector<Run>& runs);
+/// Says what was written, removed and is to be minded, on stderr; returns the same for `--json`.
+Json announce_bundle(Console& console, const Packed& packed);
+/// A file's name as one word of a shell command.
+std::string shell_word(const std::string& text);
+
+}  // namespace clrepro

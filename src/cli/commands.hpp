@@ -1,0 +1,19 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace clrepro {
+
+void add_devices_command(CLI::App& app, Console& console);
+void add_run_command(CLI::App& app, Console& console);
+void add_pack_command(CLI::App& app, Console& console);
+void add_replay_command(CLI::App& app, Console& console);
+void add_show_command(CLI::App& app, Console& console);
+void add_diff_command(CLI::App& app, Console& console);
+
+/// In the order of `--help`.
+constexpr std::array kCommands{
+    add_devices_command, add_run_command, add_pack_command, add_replay_command, add_show_command, add_diff_command,
+};
+
+}  // namespace clrepro

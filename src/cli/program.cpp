@@ -1,0 +1,75 @@
+#include "cli/program.hpp"
+
+#include "cli/commands.hpp"
+#include "os/interrupt.hpp"
+#include "util/error.hpp"
+#include "util/lookup.hpp"
+
+namespace clrepro {
+namespace {
+
+constexpr const char* kOverview = R"(Examples:
+  clrepro run my-case                      does it fail here?
+  clrepro pack my-case -o bug.zip          run it, and write a bundle to attach
+  clrepro show bug.zip --format markdown   a report to paste
+  clrepro replay bug.zip                   does a stranger's bug show here?
+
+`clrepro COMMAND --help` lists a command's options.
+Exit codes: 0 passed or made, 1 the case failed, 2 wrong call or input, 3 clrepro failed, 125 cannot run here.)";
+
+void parse_and_run(Console& console, int argc, const char* const* argv) {
+  CLI::App app("Turns an OpenCL driver bug into a report that anyone can reproduce.", "clrepro");
+  app.set_version_flag("--version", "clrepro " CLREPRO_VERSION);
+  app.add_flag("--json", console.json)->group("");
+  app.require_subcommand(0, 1);
+  for (const auto add : kCommands) add(app, console);
+  app.footer(kOverview);
+  Strings names;
+  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  if (argc > 1 && argv[1][0] != '-' && !has(names, argv[1]))
+    fail("there is no command \"{}\". {}", argv[1], suggestion(argv[1], names));
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return;
+  } catch (const CLI::ParseError& error) {
+    fail("{}\nSee `clrepro {}--help`.", error.what(),
+         app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ");
+  }
+  if (app.get_subcommands().empty()) fail("name a command.\n\n{}", app.help());
+}
+
+}  // namespace
+
+int run_command_line(int argc, const char* const* argv) {
+  catch_interrupts();
+  Console console;
+  // Looked for by hand, because they also decide how a call that does not parse is answered.
+  const Strings words(argv, std::find(argv, argv + argc, std::string_view("--")));
+  const auto report = [&](const std::string& message, int code) {
+    console.note("clrepro: " + message);
+    if (has(words, "--bisect") && code != kExitCannotRun) code = kExitAbortBisect;
+    if (has(words, "--json"))
+      std::fputs(pretty_json({{"format", kFormat}, {"error", message}, {"exit_code", code}}).c_str(), stdout);
+    return code;
+  };
+  try {
+    parse_and_run(console, argc, argv);
+    console.progress.clear();
+    return console.exit_code;
+  } catch (const Interrupted&) {
+    console.progress.clear();
+    die_of_interrupt();
+  } catch (const UserError& error) {
+    return report(error.what(), kExitWrongCall);
+  } catch (const CannotRunError& error) {
+    return report(error.what(), kExitCannotRun);
+  } catch (const std::bad_alloc&) {
+    return report("out of memory", kExitOwnFailure);
+  } catch (const std::exception& error) {
+    return report(error.what(), kExitOwnFailure);
+  }
+}
+
+}  // namespace clrepro

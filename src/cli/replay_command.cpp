@@ -1,0 +1,110 @@
+#include "cli/commands.hpp"
+#include "report/run_view.hpp"
+#include "result/run_json.hpp"
+#include "result/wording.hpp"
+#include "util/lookup.hpp"
+#include "workflows/replay.hpp"
+
+namespace clrepro {
+namespace {
+
+struct ReplayOptions {
+  std::string path;
+  std::string output;
+  bool bisect = false;
+  RunSettings settings;
+};
+
+Json replay_json(const Replay& replay) {
+  Json document{{"verdict", name_of(replay.verdict)}};
+  document.update(runs_json(replay.runs));
+  for (std::size_t index = 0; index < replay.runs.size(); ++index) {
+    const Judgement& judgement = replay.judgements[index];
+    Json& entry = document["runs"][index];
+    entry.update({{"verdict", name_of(judgement.verdict)},
+                  {"explanation", judgement.explanation},
+                  {"differences", Json::array()}});
+    if (judgement.recorded != nullptr) entry["recorded"] = run_to_json(*judgement.recorded);
+    for (const EnvironmentDifference& difference : replay.differences[index]) {
+      entry["differences"].push_back({{"section", difference.section},
+                                      {"name", difference.name},
+                                      {"recorded", difference.left},
+                                      {"present", difference.right}});
+    }
+  }
+  return document;
+}
+
+Json replay_view(const Replay& replay) {
+  Json view{{"verdict", name_of(replay.verdict)},
+            {"bad", replay.verdict <= Verdict::regressed},
+            {"environments", Json::array()}};
+  view["explanation"] = find_by(replay.judgements, &Judgement::verdict, replay.verdict)->explanation;
+  const bool several_devices = std::any_of(replay.runs.begin(), replay.runs.end(),
+                                           [&](const Run& run) { return run.device != replay.runs[0].device; });
+  std::vector<Strings> rows{{"variant", several_devices ? "device" : "", "recorded", "here", "verdict"}};
+  std::vector<DeviceIdentity> compared;
+  for (std::size_t index = 0; index < replay.runs.size(); ++index) {
+    const Run& run = replay.runs[index];
+    const Run* recorded = replay.judgements[index].recorded;
+    rows.push_back({run.variant, several_devices ? describe(run.device) : "",
+                    recorded == nullptr ? "-" : name_of(recorded->outcome), name_of(run.outcome),
+                    name_of(replay.judgements[index].verdict)});
+    if (recorded == nullptr || run.environment.sections.empty() || has(compared, run.device)) continue;
+    compared.push_back(run.device);
+    const auto& found = replay.differences[index];
+    view["environments"].push_back(
+        block_view(several_devices ? "Environment of " + run.device.name : "Environment",
+                   found.empty() ? "The same as recorded."
+                                 : differences_text(found, "recorded", "here", found.size() > 30 ? 0 : 30),
+                   SIZE_MAX));
+  }
+  view["table"] = table_text(rows);
+  return view;
+}
+
+int replay_exit_code(const Replay& replay, bool bisect) {
+  const Outcome outcome = overall_outcome(replay.runs);
+  if (replay.verdict == Verdict::cannot_run) return kExitCannotRun;
+  if (!bisect) return exit_code_for(outcome);
+  if (replay.verdict == Verdict::reproduced) return kExitFailed;
+  const bool good = outcome == Outcome::pass || (replay.verdict == Verdict::not_reproduced && !is_failure(outcome));
+  return good ? kExitPassed : kExitCannotRun;
+}
+
+int replay_here(Console& console, const ReplayOptions& options) {
+  Bundle bundle = read_case_or_bundle(options.path);
+  if (!options.output.empty()) check_writable(options.output);
+  const Templates templates = console.templates();
+  const Replay replay = replay_bundle(bundle, options.settings);
+  Json document = replay_json(replay);
+  if (!console.json) {
+    print_results(console, bundle.subject, replay.runs);
+    console.print_template("replay.txt", replay_view(replay));
+  }
+  if (!options.output.empty()) {
+    Bundle reply = bundle;
+    reply.runs.insert(reply.runs.end(), replay.runs.begin(), replay.runs.end());
+    document.update(announce_bundle(console, pack_bundle(reply, options.output, templates)));
+  }
+  if (console.json) console.print_json(document);
+  return replay_exit_code(replay, options.bisect);
+}
+
+}  // namespace
+
+void add_replay_command(CLI::App& app, Console& console) {
+  const auto options = std::make_shared<ReplayOptions>();
+  CLI::App& command =
+      add_command(app, console, "replay", "Run a bundle here, and say how that compares with its record",
+                  {"clrepro replay bug.zip", "clrepro replay bug.zip --device intel -o reply.zip",
+                   "git bisect run sh -c 'make || exit 125; clrepro replay bug.zip --bisect --icd build/libdriver.so'"},
+                  [&console, options] { return replay_here(console, *options); });
+  command.add_option("BUNDLE", options->path, "A bundle, or its unzipped folder")->required()->type_name("");
+  command.add_option("-o,--output", options->output, "Write the bundle with the new runs added")->type_name("FILE");
+  command.add_flag("--bisect", options->bisect,
+                   "Exit as `git bisect run` wants: 1 reproduced, 0 passes, 125 skip, 128 wrong call");
+  add_run_options(command, console, options->settings);
+}
+
+}  // namespace clrepro

@@ -1,0 +1,35 @@
+#include "cli/commands.hpp"
+
+namespace clrepro {
+namespace {
+
+struct RunCommandOptions {
+  std::string path;
+  RunSettings settings;
+};
+
+int run_case(Console& console, const RunCommandOptions& options) {
+  Case subject = read_case_or_bundle(options.path).subject;
+  chosen_variants(subject, options.settings.variants);
+  const std::vector<Run> runs = Session(options.settings).run_all(subject);
+  if (console.json) {
+    console.print_json(runs_json(runs));
+  } else {
+    print_results(console, subject, runs);
+  }
+  return exit_code_for(overall_outcome(runs));
+}
+
+}  // namespace
+
+void add_run_command(CLI::App& app, Console& console) {
+  const auto options = std::make_shared<RunCommandOptions>();
+  CLI::App& command = add_command(app, console, "run", "Run every variant of a case, and check it",
+                                  {"clrepro run my-case", "clrepro run my-case --device all --repeat 20",
+                                   "clrepro run my-case --icd old/libdriver.so --icd new/libdriver.so"},
+                                  [&console, options] { return run_case(console, *options); });
+  command.add_option("CASE", options->path, "A case's folder, or a bundle")->required()->type_name("");
+  add_run_options(command, console, options->settings);
+}
+
+}  // namespace clrepro

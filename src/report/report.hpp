@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "case/case.hpp"
+#include "report/templates.hpp"
+#include "result/run.hpp"
+
+namespace clrepro {
+
+enum class ReportFormat { text, markdown };
+constexpr std::array<std::string_view, 2> kReportFormatNames{"text", "markdown"};
+
+struct ReportOptions {
+  ReportFormat format = ReportFormat::text;
+  std::string bundle_name = "bug.zip";  ///< as the replay instructions call it
+  bool results_only = false;            ///< text: without the environment, the issue and the instructions
+  bool colour = false;
+};
+
+std::string render_report(const Templates& templates, const Case& subject, const std::vector<Run>& runs,
+                          const ReportOptions& options);
+
+}  // namespace clrepro

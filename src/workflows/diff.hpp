@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "bundle/bundle.hpp"
+
+namespace clrepro {
+
+struct RunDifference {
+  std::string variant;
+  const Run* left = nullptr;  ///< null when only the other bundle ran the variant
+  const Run* right = nullptr;
+  Strings outputs;  ///< how the memories that both kept differ, in words
+};
+
+struct EnvironmentComparison {
+  const Run* left = nullptr;
+  const Run* right = nullptr;
+  std::vector<EnvironmentDifference> differences;
+};
+
+/// Only what differs. It points into the two bundles.
+struct BundleDifference {
+  Strings case_files;
+  std::vector<RunDifference> runs;
+  std::vector<EnvironmentComparison> environments;
+};
+
+BundleDifference diff_bundles(const Bundle& left, const Bundle& right);
+
+}  // namespace clrepro

@@ -1,0 +1,50 @@
+#include "workflows/pack.hpp"
+
+#include "result/redactor.hpp"
+#include "runner/il_translation.hpp"
+#include "util/error.hpp"
+
+namespace clrepro {
+namespace {
+
+constexpr std::uint64_t kForumLimit = 10'000'000;
+constexpr std::uint64_t kGitHubLimit = 25'000'000;
+
+Strings warnings_about_own_files(const Case& subject, const Redactor& redactor) {
+  Strings warnings;
+  const auto check = [&](const std::string& what, std::string_view content) {
+    const Strings kinds = redactor.kinds_in(content);
+    if (!kinds.empty())
+      warnings.push_back(
+          fmt::format("{} holds a {}; it is yours, and was packed as it is", what, join(kinds, " and a ")));
+  };
+  check("the case's name", subject.name);
+  for (const auto& [name, content] : subject.files) {
+    const bool is_numbers = name.ends_with(".npy") || (name.ends_with(".bin") && content.size() > (1 << 20));
+    check(name, is_numbers ? name : name + "\n" + content.text());
+  }
+  return warnings;
+}
+
+}  // namespace
+
+Packed pack_bundle(Bundle& bundle, const fs::path& path, const Templates& templates) {
+  // Variants that were not run here need their SPIR-V too, or replaying them would take LLVM.
+  for (const Variant& variant : bundle.subject.variants) make_spirv(bundle.subject, variant.program);
+  Redactor redactor(own_identity());
+  for (std::size_t index = bundle.run_folders.size(); index < bundle.runs.size(); ++index)
+    redactor.apply(bundle.runs[index]);
+  write_bundle(path, bundle, templates);
+
+  Packed packed{path, fs::file_size(path), redactor.removed()};
+  if (bundle.files.empty()) packed.warnings = warnings_about_own_files(bundle.subject, redactor);
+  if (packed.size > kForumLimit) {
+    packed.warnings.push_back(fmt::format(
+        "the bundle is {}, above the {}; smaller data, or \"range\" or \"random\" in place of data files, would help",
+        readable_size(packed.size),
+        packed.size > kGitHubLimit ? "25 MB that GitHub takes" : "10 MB that many forums take"));
+  }
+  return packed;
+}
+
+}  // namespace clrepro

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "runner/runner.hpp"
+
+namespace clrepro {
+
+/// What the user said about where and how to run.
+struct RunSettings {
+  Strings devices;
+  Strings icds;
+  bool keep_caches = false;
+  Strings variants;  ///< empty: all
+  RunOptions options;
+  std::function<void(const std::string&)> on_warning;
+};
+
+/// The devices that the settings choose, ready to run cases.
+class Session {
+ public:
+  /// With no device named, the one most like `wanted` is taken.
+  explicit Session(const RunSettings& settings, const DeviceIdentity* wanted = nullptr);
+
+  const std::vector<Device>& devices() const { return devices_; }
+
+  /// One variant on every device. Its SPIR-V is added to the case if need be.
+  std::vector<Run> run(Case& subject, const Variant& variant, const RunOptions& options);
+  /// Every chosen variant on every device.
+  std::vector<Run> run_all(Case& subject);
+  /// Gives runs on this session's devices their record of the machine.
+  void add_environments(std::vector<Run>& runs) const;
+
+ private:
+  RunSettings settings_;
+  Runner runner_;
+  std::vector<Device> devices_;
+};
+
+/// In the case's order. An unknown name is a UserError.
+std::vector<const Variant*> chosen_variants(const Case& subject, const Strings& names);
+/// Runs that did not happen, one for each chosen variant.
+std::vector<Run> skipped_runs(const Case& subject, const Strings& names, const std::string& reason);
+
+}  // namespace clrepro
