@@ -44,6 +44,8 @@ install(TARGETS clrepro DESTINATION bin)
 add_executable(clrepro-worker worker/main.cpp)
 target_link_libraries(clrepro-worker PRIVATE clrepro_worker)
 target_link_options(clrepro-worker PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
+# The worker hashes nothing, but the linker notes libcrypto as needed before it drops the unused code that calls it.
+target_link_options(clrepro-worker PRIVATE LINKER:--defsym=EVP_Digest=0,--defsym=EVP_sha256=0)
 set_target_properties(clrepro-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CLREPRO_HELPER_DIR})
 install(TARGETS clrepro-worker DESTINATION ${CLREPRO_HELPER_DIR})
 add_dependencies(clrepro clrepro-worker)
