@@ -6,7 +6,7 @@ build=(build-essential cmake ninja-build pkg-config libfmt-dev nlohmann-json3-de
   libdw-dev libisal-dev libkainjow-mustache-dev libstb-dev spirv-tools ocl-icd-opencl-dev opencl-clhpp-headers
   pocl-opencl-icd)
 test=(doctest-dev librapidcheck-dev python3-pytest python3-pytest-xdist python3-numpy python3-jsonschema
-  oclgrind mesa-opencl-icd clinfo llvm-15 llvm-spirv-15 clang dpkg-dev file unzip git
+  oclgrind mesa-opencl-icd clinfo llvm-15 llvm-spirv-15 clang dpkg-dev file unzip git strace
   gcc-mingw-w64-x86-64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 lint=(clang-format clang-tidy shellcheck flake8 mypy)
 

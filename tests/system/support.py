@@ -10,14 +10,17 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLREPRO_BUILD", ROOT / "build")).resolve()
 DRIVER_NAMES = ["pocl-3.1", "pocl-7.1", "intel-cpu", "rusticl", "oclgrind"]
+MEASURED_VERSIONS = {"pocl-3.1": "3.1", "pocl-7.1": "7.1", "intel-cpu": "2026.22.", "rusticl": "22.3.",
+                     "oclgrind": "Oclgrind 21.10"}
 KERNEL = "kernel void twice(global const int *in, global int *out) {\n" \
          "  out[get_global_id(0)] = 2 * in[get_global_id(0)];\n}\n"
 EXPECTED = {"memory": {"out": {"range": [0, 2]}}}
 
 
 def clean_environment():
-    """The caller's variables, less those that choose or steer a driver."""
-    steering = ("OCL_", "OPENCL_", "POCL_", "OCLGRIND_", "FAULTY_ICD", "SOURCE_DATE_EPOCH", "NO_COLOR")
+    """The caller's variables, less those that would steer a driver or the program."""
+    steering = ("OCL_", "OPENCL_", "POCL_", "OCLGRIND_", "FAULTY_ICD", "SOURCE_DATE_EPOCH", "NO_COLOR", "PWD",
+                "OLDPWD", "CLREPRO_TEMPLATES")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(steering)}
     return {**kept, "RUSTICL_ENABLE": "llvmpipe"}
 
@@ -101,3 +104,8 @@ def bundle_files(path):
     """A bundle's files by their path below its top folder."""
     with zipfile.ZipFile(path) as bundle:
         return {name.split("/", 1)[1]: bundle.read(name) for name in bundle.namelist() if not name.endswith("/")}
+
+
+def measured_on(driver, run):
+    """Whether the run's driver is the version whose bugs are on record. Another version may have fixed them."""
+    return run["device"]["driver_version"].startswith(MEASURED_VERSIONS[driver])

@@ -1,0 +1,58 @@
+"""The archive's cases on the five real drivers. CLREPRO_FULL_MATRIX=1 runs every cell, and not only the failing."""
+import json
+import os
+
+import pytest
+
+from support import DRIVER_NAMES, ROOT, measured_on
+
+ARCHIVE = ROOT / "cases" / "archive"
+MATRIX = json.loads((ARCHIVE / "matrix.json").read_text())
+FULL = bool(os.environ.get("CLREPRO_FULL_MATRIX"))
+# PoCL takes over a second for each kernel, so by default it gets only the cells that do not pass.
+QUICK_DRIVERS = ("oclgrind", "intel-cpu", "rusticl")
+CELLS = [(case, variant, driver, row[driver]) for case, variants in MATRIX.items() for variant, row in variants.items()
+         for driver in DRIVER_NAMES if not (case.startswith("user-") and variant == "base")]
+
+
+def wanted_outcome(case, driver, outcome):
+    """The matrix has Oclgrind's lawful refusal of a newer -cl-std as a build error."""
+    refuses_language = (case, driver, outcome) == ("array-parameter-build-error", "oclgrind", "build-error")
+    return "unsupported" if refuses_language else outcome
+
+
+def cells(keep):
+    wanted = [(case, variant, driver, wanted_outcome(case, driver, outcome))
+              for case, variant, driver, outcome in CELLS]
+    return [cell for cell in wanted if keep(*cell[2:])]
+
+
+@pytest.mark.parametrize("case, variant, driver, outcome", cells(
+    lambda driver, outcome: outcome == "unsupported" or outcome == "pass" and (FULL or driver in QUICK_DRIVERS)))
+def test_cell_that_does_not_fail(clrepro, drivers, case, variant, driver, outcome):
+    result = clrepro("run", ARCHIVE / case, "--variant", variant, "--icd", drivers[driver], "--json")
+    (run,) = json.loads(result.stdout)["runs"]
+    if measured_on(driver, run):
+        assert (run["outcome"], result.returncode) == (outcome, 0 if outcome == "pass" else 125), run
+    else:
+        assert run["outcome"] == "pass" or run["signature"] or run["reason"]
+
+
+@pytest.mark.parametrize("case, variant, driver, outcome",
+                         cells(lambda driver, outcome: outcome not in ("pass", "unsupported")))
+def test_failing_cell_packs_and_replays(clrepro, drivers, case, variant, driver, outcome):
+    limit = ["--timeout", 8] if outcome == "timeout" and not FULL else []
+    (run,) = clrepro.json("pack", ARCHIVE / case, "--variant", variant, "--icd", drivers[driver], "-o", "bug.zip",
+                          *limit, code=0)["runs"]
+    if not measured_on(driver, run) and run["outcome"] != outcome:
+        pytest.xfail(f"this version of {driver} gives {run['outcome']}")
+    assert (run["outcome"], run["trivial_kernel"]["works"]) == (outcome, True), run
+    if outcome in ("crash", "timeout"):
+        assert len(run["failure"]["stacks"]) > 1 and all(stack["frames"] for stack in run["failure"]["stacks"])
+
+    replay = ["replay", "bug.zip", "--variant", variant, "--icd"]
+    again = clrepro.json(*replay, drivers[driver], *limit, code=1)
+    assert (again["verdict"], again["runs"][0]["signature"]) == ("reproduced", run["signature"])
+    passing = next(name for name in (*QUICK_DRIVERS, "pocl-3.1") if MATRIX[case][variant][name] == "pass")
+    elsewhere = clrepro.json(*replay, drivers[passing], "--timeout", 60)
+    assert elsewhere["verdict"] == "not-reproduced" or not measured_on(passing, elsewhere["runs"][0])
