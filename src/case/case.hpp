@@ -25,11 +25,16 @@ struct Program {
   std::string optimize;    ///< LLVM's level, such as "O2"; only for LLVM IR
   Strings headers;         ///< the case's files that the build may read
   Strings header_folders;  ///< the folders that its options search
+
+  bool operator==(const Program&) const = default;
 };
 
 struct Requirements {
   Strings extensions;
   bool images = false;
+  std::string opencl_c;  ///< the least version, such as "2.0"
+  std::string platform;  ///< these two are extended regular expressions, searched for in the name
+  std::string device;
 };
 
 /// A lane passes when it meets any one of those given.

@@ -10,6 +10,7 @@
 #include "case/variant_patch.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
+#include "util/pattern.hpp"
 #include "util/version.hpp"
 
 namespace clrepro {
@@ -19,9 +20,18 @@ const Strings kHostKeys{"format", "min_version", "title",    "reported_on", "lin
                         "memory", "steps",       "expected", "timeout_s",   "repeat", "variants", "$schema"};
 
 Requirements read_requirements(const JsonNode& node) {
-  node.allow_keys({"extensions", "images"});
+  node.allow_keys({"extensions", "images", "opencl_c", "platform", "device"});
   const auto extensions = node.find("extensions");
-  return {extensions ? extensions->texts() : Strings{}, node.boolean_or("images", false)};
+  if (const auto least = node.find("opencl_c"); least && version_in(least->text()).empty()) {
+    least->reject("expected a version, such as \"2.0\"");
+  }
+  for (const char* key : {"platform", "device"}) {
+    if (const auto pattern = node.find(key); pattern && !matches_pattern("", pattern->text()).has_value()) {
+      pattern->reject("this is not an extended regular expression of at most 200 characters");
+    }
+  }
+  return {extensions ? extensions->texts() : Strings{}, node.boolean_or("images", false), node.text_or("opencl_c"),
+          node.text_or("platform"), node.text_or("device")};
 }
 
 void read_il(const JsonNode& il, Program& program, CaseSource& source) {

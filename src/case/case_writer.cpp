@@ -214,6 +214,9 @@ class CaseWriter {
     }
     set_unless(object["requires"], "extensions", variant.requirements.extensions);
     set_unless(object["requires"], "images", variant.requirements.images);
+    set_unless(object["requires"], "opencl_c", variant.requirements.opencl_c);
+    set_unless(object["requires"], "platform", variant.requirements.platform);
+    set_unless(object["requires"], "device", variant.requirements.device);
     object["program"][variant.program.language == Language::opencl_c ? "source" : "il"] = variant.program.file;
     object["program"]["options"] = variant.program.options;
     set_unless(object["program"], "optimize", variant.program.optimize);

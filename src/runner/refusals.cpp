@@ -10,6 +10,7 @@
 #include "case/spirv.hpp"
 #include "result/signature.hpp"
 #include "util/lookup.hpp"
+#include "util/pattern.hpp"
 
 namespace clrepro {
 namespace {
@@ -135,6 +136,18 @@ Reason language_refusal(const Program& program, const Device& device) {
   return fmt::format("the options ask for -cl-std={}, which the device does not offer; it has {}", wanted, newest);
 }
 
+Reason other_device_refusal(const Requirements& needs, const Device& device) {
+  const std::string language = value_of(device.properties, "CL_DEVICE_OPENCL_C_VERSION");
+  if (version_in(needs.opencl_c) > std::max(version_in(language), Version{1})) {
+    return fmt::format("the case needs OpenCL C {}, and the device has {}", needs.opencl_c, language);
+  }
+  if (matches_pattern(device.identity.platform, needs.platform) == false)
+    return "the case is for platforms whose name matches " + needs.platform;
+  if (matches_pattern(device.identity.name, needs.device) == false)
+    return "the case is for devices whose name matches " + needs.device;
+  return std::nullopt;
+}
+
 Reason build_refusal(const Run& run, const Variant& variant, const Device& device) {
   if (auto reason = language_refusal(variant.program, device)) return reason;
   const std::string error = first_error_line(run.build_log);
@@ -177,6 +190,7 @@ Reason refusal_by_device(const Case& subject, const Variant& variant, const Devi
   for (const std::string& extension : variant.requirements.extensions) {
     if (!device.has_extension(extension)) return "the device has no " + extension;
   }
+  if (auto reason = other_device_refusal(variant.requirements, device)) return reason;
   if (variant.requirements.images && !has_images(device)) return "the device has no images";
   if (variant.program.language != Language::opencl_c && !expects_any(variant, {CL_INVALID_OPERATION})) {
     if (auto reason = il_refusal(program_code(subject, variant.program), device)) return reason;
