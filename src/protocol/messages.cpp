@@ -32,7 +32,7 @@ auto fields(OpenRequest& v) { return std::tie(v.platform, v.device, v.directory,
 auto fields(BuildRequest& v) { return std::tie(v.is_il, v.options); }
 auto fields(KernelsRequest& v) { return std::tie(v.names); }
 auto fields(RoundRequest& v) { return std::tie(v.memory, v.steps, v.read_back, v.fill_byte); }
-auto fields(ReleaseRequest& v) { return std::tie(v.memory_only); }
+auto fields(ReleaseRequest& v) { return std::tie(v.memory_only, v.keep_program, v.stay_warm); }
 auto fields(PlatformListing& v) { return std::tie(v.properties, v.devices, v.listing_error); }
 auto fields(Inventory& v) { return std::tie(v.load_error, v.library_path, v.loader_path, v.loader, v.platforms); }
 auto fields(Opened& v) { return std::tie(v.unsupported_images); }

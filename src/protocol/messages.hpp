@@ -23,7 +23,7 @@ struct LoadRequest {
   bool report_own_stacks = false;
 };
 
-/// Makes a context and a queue. Answered by Opened.
+/// Makes a context and a queue, unless those of a kept program are there. Answered by Opened.
 struct OpenRequest {
   std::size_t platform = 0;
   std::size_t device = 0;
@@ -53,7 +53,9 @@ struct RoundRequest {
 
 /// Answered by Done.
 struct ReleaseRequest {
-  bool memory_only = false;  ///< else kernels, program, queue and context too
+  bool memory_only = false;   ///< else kernels, program, queue and context too
+  bool keep_program = false;  ///< only memory and kernels go
+  bool stay_warm = false;     ///< another case will follow, so a spare context is held
 };
 
 /// Not answered: the worker exits.

@@ -119,7 +119,19 @@ void Execution::run(std::size_t rounds) {
       if (stopped_in_round_ || (run_.failed() && options_.stop_at_first_failure)) break;
     }
   }
-  if (worker_.is_alive()) settle_teardown(ask(ReleaseRequest{}, {}, deadline_in(run_.timeout_seconds)));
+  if (worker_.is_alive()) release();
+}
+
+void Execution::release() {
+  const bool keeps = options_.keep_worker && options_.keep_program && built_;
+  settle_teardown(ask(ReleaseRequest{false, keeps, options_.keep_worker}, {}, deadline_in(run_.timeout_seconds)));
+  worker_.kept_program = keeps ? built_ : std::nullopt;
+}
+
+std::string Execution::program_key() const {
+  const Program& program = variant_.program;
+  return fmt::format("{} {}\n{}\n{}\n{}\n{}", device_.platform_index, device_.device_index, subject_.name, program.file,
+                     program.optimize, program.options);
 }
 
 void Execution::quit_worker() {
@@ -148,12 +160,27 @@ void Execution::keep_logs(const Exchange& exchange) {
 bool Execution::prepare() {
   report("building");
   const Deadline deadline = deadline_in(run_.timeout_seconds);
-  const fs::path directory = worker_.prepare_directory(build_folder(subject_, variant_.program));
+  built_ = std::exchange(worker_.kept_program, std::nullopt);
+  if (built_ && built_->key != program_key()) {
+    built_.reset();
+    const Exchange releasing = ask(ReleaseRequest{false, false, true}, {}, deadline);
+    if (releasing.reply_as<Done>() == nullptr) {
+      settle_stop(releasing);
+      return false;
+    }
+  }
+  const std::string directory =
+      built_ ? built_->directory : worker_.prepare_directory(build_folder(subject_, variant_.program)).string();
   const Exchange opening =
       ask(OpenRequest{device_.platform_index, device_.device_index, directory, variant_.memory}, {}, deadline);
   const auto* opened = opening.reply_as<Opened>();
   if (opened == nullptr) settle_stop(opening);
-  if (opened == nullptr || refuse(refusal_of_image_format(variant_, *opened)) || !build(deadline)) return false;
+  if (opened == nullptr || refuse(refusal_of_image_format(variant_, *opened))) return false;
+  if (!built_) {
+    if (!build(deadline)) return false;
+    built_ = {program_key(), directory, run_.build_log};
+  }
+  run_.build_log = built_->build_log;
 
   const Expectation& expected = variant_.expected;
   if (expected.build_error) {

@@ -19,6 +19,9 @@ struct RunOptions {
   unsigned char fill_byte = kUnwrittenByte;
   /// Told what is being done, such as "building" or "round 2 of 5".
   std::function<void(const std::string&)> on_progress;
+  /// Run in the worker that the last such run left, and leave it for the next. The caller retires it.
+  bool keep_worker = false;
+  bool keep_program = false;  ///< with `keep_worker`: the next run is of this case, with the same program
 };
 
 /// Takes one variant through one worker that has loaded its driver, and judges what comes back.
@@ -39,7 +42,9 @@ class Execution {
  private:
   Exchange ask(const Request& request, Parts bulk, Deadline deadline);
   void keep_logs(const Exchange& exchange);
+  std::string program_key() const;
   bool prepare();
+  void release();
   bool build(Deadline deadline);
   bool create_kernels(Deadline deadline);
   bool run_round();
@@ -58,6 +63,7 @@ class Execution {
   const RunOptions& options_;
   std::function<bool(const std::string&)> chatter_;
   Run run_;
+  std::optional<KeptProgram> built_;
   bool stopped_in_round_ = false;
 };
 

@@ -129,7 +129,9 @@ Run Runner::run_rounds(const Case& subject, const Variant& variant, const Device
   const std::size_t rounds = options.repeat.value_or(variant.repeat);
   // A crash ends its worker. The remaining rounds get a new one, so that the rate is still measured.
   for (bool more = true; more && total.rounds < rounds;) {
-    std::unique_ptr<WorkerProcess> worker = std::move(unused_workers_[device.driver.library]);
+    std::unique_ptr<WorkerProcess> worker;
+    if (options.keep_worker) worker = std::move(kept_workers_[device.driver.library]);
+    if (!worker) worker = std::move(unused_workers_[device.driver.library]);
     if (!worker) {
       worker = std::make_unique<WorkerProcess>(device.driver, keep_caches_);
       const double listing_seconds = std::max(timeout, kDefaultListingSeconds);
@@ -143,14 +145,25 @@ Run Runner::run_rounds(const Case& subject, const Variant& variant, const Device
     }
     Execution execution(*worker, subject, variant, device, options, is_chatter);
     execution.run(rounds - total.rounds);
-    execution.quit_worker();
+    if (!options.keep_worker) execution.quit_worker();
     Run part = execution.finish();
+    if (worker->is_alive()) kept_workers_[device.driver.library] = std::move(worker);
     more = execution.stopped_in_round() && part.failed() && part.outcome != Outcome::timeout &&
            !options.stop_at_first_failure;
     if (total.rounds == 0) std::swap(total, part);
     add_rounds(total, std::move(part));
   }
   return total;
+}
+
+bool Runner::has_kept_worker(const Device& device) const {
+  const auto found = kept_workers_.find(device.driver.library);
+  return found != kept_workers_.end() && found->second;
+}
+
+bool Runner::retire_kept_worker(const Device& device, double timeout_seconds) {
+  const std::unique_ptr<WorkerProcess> worker = std::move(kept_workers_[device.driver.library]);
+  return !worker || worker->quit(deadline_in(timeout_seconds)).reply.has_value();
 }
 
 const Run& Runner::control_run(const Device& device, double timeout_seconds) {

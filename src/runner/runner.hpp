@@ -11,7 +11,7 @@ namespace clrepro {
 
 constexpr double kDefaultListingSeconds = 20;
 
-/// Runs variants on devices, each in a worker of its own. One thread uses one Runner.
+/// Runs variants on devices, each in a worker of its own unless the options keep one. One thread uses one Runner.
 class Runner {
  public:
   explicit Runner(bool keep_caches = false) : keep_caches_(keep_caches) {}
@@ -23,6 +23,11 @@ class Runner {
 
   /// The program's SPIR-V must have been made. The run has no environment yet.
   Run run(const Case& subject, const Variant& variant, const Device& device, const RunOptions& options);
+
+  /// Whether a run with `keep_worker` would get a worker that has run something.
+  bool has_kept_worker(const Device& device) const;
+  /// Lets the kept worker exit. False when the driver crashed or hung as it did so.
+  bool retire_kept_worker(const Device& device, double timeout_seconds);
 
   bool keeps_caches() const { return keep_caches_; }
 
@@ -39,6 +44,7 @@ class Runner {
 
   bool keep_caches_;
   std::map<std::string, std::unique_ptr<WorkerProcess>> unused_workers_;  ///< by library
+  std::map<std::string, std::unique_ptr<WorkerProcess>> kept_workers_;    ///< likewise
   std::map<std::string, Health> health_;
 };
 

@@ -29,6 +29,13 @@ struct Exchange {
   }
 };
 
+/// A built program that a worker keeps for the next variant of its case.
+struct KeptProgram {
+  std::string key;
+  std::string directory;
+  std::string build_log;
+};
+
 /// A process that hosts one driver, with its scratch folder. Destroying it ends the one and removes the other.
 class WorkerProcess {
  public:
@@ -45,6 +52,8 @@ class WorkerProcess {
   fs::path prepare_directory(const FileTree& files);
   /// `text` without the names that this worker's folders and the driver's temporary files happened to get.
   std::string without_scratch_names(std::string_view text) const;
+
+  std::optional<KeptProgram> kept_program;
 
  private:
   enum Stream : std::size_t { output, errors, kernel_output, stream_count };

@@ -32,18 +32,24 @@ Opened OpenClBackend::open(const OpenRequest& request) {
   }
   device_ = devices_[request.platform][request.device];
   channel_.enter(Stage::setup);
-  const std::array<cl_context_properties, 3> properties{CL_CONTEXT_PLATFORM,
-                                                        reinterpret_cast<cl_context_properties>(device_.platform), 0};
-  context_ = cl::Context(channel_.create(CLREPRO_API(clCreateContext), properties.data(), 1U, &device_.handle,
-                                         print_context_error, nullptr));
-  // The 1.x call works everywhere, whereas some 1.2 drivers never return from its successor.
-  queue_ = cl::CommandQueue(
-      channel_.create(CLREPRO_API(clCreateCommandQueue), context_(), device_.handle, cl_command_queue_properties{0}));
+  if (context_() == nullptr) {
+    context_ = create_context();
+    // The 1.x call works everywhere, whereas some 1.2 drivers never return from its successor.
+    queue_ = cl::CommandQueue(
+        channel_.create(CLREPRO_API(clCreateCommandQueue), context_(), device_.handle, cl_command_queue_properties{0}));
+  }
   Opened opened;
   for (const Memory& memory : request.memory) {
     if (memory.image() != nullptr && !supports_format(memory)) opened.unsupported_images.push_back(memory.name);
   }
   return opened;
+}
+
+cl::Context OpenClBackend::create_context() {
+  const std::array<cl_context_properties, 3> properties{CL_CONTEXT_PLATFORM,
+                                                        reinterpret_cast<cl_context_properties>(device_.platform), 0};
+  return cl::Context(channel_.create(CLREPRO_API(clCreateContext), properties.data(), 1U, &device_.handle,
+                                     print_context_error, nullptr));
 }
 
 bool OpenClBackend::supports_format(const Memory& memory) {
@@ -116,6 +122,13 @@ void OpenClBackend::release(const ReleaseRequest& request) {
   if (request.memory_only) return;
   if (!kernels_.empty()) channel_.announce("clReleaseKernel");
   kernels_.clear();
+  if (request.keep_program) return;
+  if (request.stay_warm && spare_context_() == nullptr) {
+    try {
+      spare_context_ = create_context();
+    } catch (const CallRefused&) {  // NOLINT(bugprone-empty-catch): a device that allows one context is only slower
+    }
+  }
   channel_.announce("clReleaseProgram");
   program_ = cl::Program();
   channel_.announce("clReleaseCommandQueue");

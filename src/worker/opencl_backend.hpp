@@ -20,12 +20,14 @@ class OpenClBackend {
   void release(const ReleaseRequest& request);
 
  private:
+  cl::Context create_context();
   bool supports_format(const Memory& memory);
   cl_program create_il_program(const Blob& code);
 
   Channel& channel_;
   std::vector<std::vector<OpenClDevice>> devices_;
   OpenClDevice device_;
+  cl::Context spare_context_;  ///< some drivers shut their compiler down with their last context
   cl::Context context_;
   cl::CommandQueue queue_;
   cl::Program program_;
