@@ -19,7 +19,9 @@ clrepro_folder(runner clrepro_protocol ${SPIRV_TOOLS_LIBRARY})
 clrepro_folder(report clrepro_result)
 clrepro_folder(bundle clrepro_report PkgConfig::LIBZIP PkgConfig::ISAL)
 clrepro_folder(workflows clrepro_bundle clrepro_runner)
-clrepro_folder(cli clrepro_workflows CLI11::CLI11)
+clrepro_folder(archive clrepro_bundle clrepro_runner)
+clrepro_folder(import clrepro_case)
+clrepro_folder(cli clrepro_workflows clrepro_archive clrepro_import CLI11::CLI11)
 
 # A library that the worker has loaded shadows the version that a driver ships. These files pull in shared
 # libraries, so they stay in objects of their own, which the worker does not link.

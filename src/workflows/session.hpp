@@ -25,6 +25,7 @@ class Session {
   explicit Session(const RunSettings& settings, const DeviceIdentity* wanted = nullptr);
 
   const std::vector<Device>& devices() const { return devices_; }
+  Runner& runner() { return runner_; }
 
   /// One variant on every device. Its SPIR-V is added to the case if need be.
   std::vector<Run> run(Case& subject, const Variant& variant, const RunOptions& options);

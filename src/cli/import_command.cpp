@@ -1,0 +1,63 @@
+#include "cli/commands.hpp"
+#include "import/importer.hpp"
+#include "util/error.hpp"
+
+namespace clrepro {
+namespace {
+
+struct ImportOptions {
+  std::string path;
+  std::string output;
+};
+
+Json import_record_json(const ImportRecord& record) {
+  if (!record.problem.empty()) return {{"file", record.file.string()}, {"error", record.problem}};
+  return {{"file", record.file.string()},
+          {"from", record.format},
+          {"case", record.directory.string()},
+          {"variants", record.variants},
+          {"warnings", record.warnings}};
+}
+
+int import_cases(Console& console, const ImportOptions& options) {
+  if (is_file(options.output)) fail("cannot write to {}: it is a file; name a folder", options.output);
+  console.progress.show("importing " + options.path);
+  const std::vector<ImportRecord> records = is_folder(options.path)
+                                                ? import_folder(options.path, options.output)
+                                                : std::vector{import_file(options.path, options.output)};
+  Json document{{"imported", Json::array()}, {"refused", Json::array()}};
+  for (const ImportRecord& record : records) {
+    document[record.problem.empty() ? "imported" : "refused"].push_back(import_record_json(record));
+    if (!record.problem.empty()) console.note("not imported: " + record.problem);
+    for (const std::string& warning : record.warnings) console.warn(record.file.string() + ": " + warning);
+  }
+  const std::size_t imported = document["imported"].size();
+  if (console.json) {
+    console.print_json(document);
+  } else {
+    console.note(fmt::format("Imported {} of {} to {}.", imported, counted(records.size(), "file"), options.output));
+    if (imported > 0) {
+      console.note(
+          fmt::format("Next: clrepro {} {}", is_folder(options.path) ? "regress" : "run", shell_word(options.output)));
+    }
+  }
+  return imported > 0 ? kExitPassed : kExitWrongCall;
+}
+
+}  // namespace
+
+void add_import_command(CLI::App& app, Console& console) {
+  const auto options = std::make_shared<ImportOptions>();
+  CLI::App& command = add_command(
+      app, console, "import", "Make cases from another tool's tests",
+      {"clrepro import scalar-load-int.program_test -o my-case", "clrepro import piglit/tests/cl/program -o archive"},
+      [&console, options] { return import_cases(console, *options); });
+  command.add_option("FILE", options->path, "A piglit program test, or a folder to search for them")
+      ->required()
+      ->type_name("");
+  command.add_option("-o,--output", options->output, "The case's new folder; for a folder, where the cases go")
+      ->required()
+      ->type_name("DIR");
+}
+
+}  // namespace clrepro

@@ -1,0 +1,150 @@
+#include <mutex>
+
+#include "archive/regress.hpp"
+#include "cli/commands.hpp"
+#include "cli/results_output.hpp"
+#include "runner/environment_probe.hpp"
+#include "util/error.hpp"
+#include "util/sha256.hpp"
+
+namespace clrepro {
+namespace {
+
+struct RegressOptions {
+  Strings paths;
+  Filter filter;
+  std::string shard = "1/1";
+  std::string results_file;
+  std::string pack_folder;
+  RunSettings settings;
+  ResultsOutput output;
+  RegressPlan plan;
+};
+
+std::string progress_line(const RegressProgress& progress, Deadline start) {
+  constexpr std::size_t kWidth = 20;
+  const std::size_t filled = kWidth * progress.done / progress.total;
+  std::string line = fmt::format("[{:<{}}] {}/{}", std::string(filled, '#'), kWidth, progress.done, progress.total);
+  if (progress.done > progress.resumed) {
+    const auto each = (Clock::now() - start) / (progress.done - progress.resumed);
+    const auto left = std::chrono::ceil<std::chrono::seconds>(each * (progress.total - progress.done)).count();
+    line += fmt::format(", {}:{:02}:{:02} left", left / 3600, left / 60 % 60, left % 60);
+  }
+  return fmt::format("{}, {} new: {}", line, progress.failing_anew, progress.activity);
+}
+
+/// Writes the bundles of --pack-failures.
+class FailurePacker {
+ public:
+  FailurePacker(const RegressOptions& options, Templates templates)
+      : options_(options), templates_(std::move(templates)) {}
+
+  std::string pack(const Case& subject, std::vector<Run> runs, std::size_t column) {
+    const std::scoped_lock lock(mutex_);
+    const Device& device = options_.plan.devices[column];
+    if (!environments_.contains(column))
+      environments_[column] = probe_environment(device, options_.settings.keep_caches);
+    Bundle bundle{subject, std::move(runs)};
+    bundle.subject.name = fs::path(subject.name).filename().string();
+    if (bundle.subject.name.ends_with(".zip")) bundle.subject.name = fs::path(subject.name).stem().string();
+    for (Run& run : bundle.runs) {
+      run.case_name = bundle.subject.name;
+      run.environment = environments_[column];
+    }
+    // Cases, devices and machines may share the folder, and a slug alone does not tell them all apart.
+    const Strings exact = Column{device.identity, options_.plan.label}.names();
+    const std::string mark = sha256(fmt::format("{}\n{}\n{}", subject.name, exact.back(), device.device_index));
+    const std::string name =
+        fmt::format("{}-{}-{}.zip", slug(subject.name, 120), slug(exact[0], 24), mark.substr(0, 8));
+    return pack_bundle(bundle, fs::path(options_.pack_folder) / name, templates_).path.string();
+  }
+
+ private:
+  const RegressOptions& options_;
+  Templates templates_;
+  std::mutex mutex_;
+  std::map<std::size_t, Environment> environments_;
+};
+
+std::string default_results_file(const Shard& shard) {
+  return shard.count == 1 ? "clrepro-results.jsonl"
+                          : fmt::format("clrepro-results-{}-of-{}.jsonl", shard.index, shard.count);
+}
+
+int regress_archive(Console& console, RegressOptions& options) {
+  RegressPlan& plan = options.plan;
+  const Shard shard = Shard::parse(options.shard);
+  plan.results_file = options.results_file.empty() ? default_results_file(shard) : options.results_file;
+  check_writable(plan.results_file);
+  plan.baseline = options.output.prepare(console, {plan.results_file.string()});
+  options.filter.variants = options.settings.variants;
+  plan.selection = select_entries(options.paths, options.filter, shard, options.pack_folder);
+  FailurePacker packer(options, console.templates());
+  if (!options.pack_folder.empty()) {
+    std::error_code ignored;  // the check names the cause
+    fs::create_directories(options.pack_folder, ignored);
+    check_writable(fs::path(options.pack_folder) / "bundle.zip");
+    plan.pack_failures = std::bind_front(&FailurePacker::pack, &packer);
+  }
+
+  Session session(options.settings);
+  plan.devices = session.devices();
+  plan.run_options = {options.settings.options.repeat, options.settings.options.timeout_seconds};
+  plan.on_notice = [&](const std::string& text) { console.note(text); };
+  plan.on_progress = [&, start = Clock::now()](const RegressProgress& now) {
+    console.progress.show(progress_line(now, start));
+  };
+  const Results results = regress(plan, session.runner());
+  if (results.rows.empty() && shard.count == 1) {
+    fail("the tags and variants that were asked for leave none of the {}",
+         counted(plan.selection.entries.size(), "case"));
+  }
+  const int code = options.output.publish(console, results);
+  if (!console.json) console.note(fmt::format("The results are in {}.", plan.results_file.string()));
+  return code;
+}
+
+}  // namespace
+
+void add_regress_command(CLI::App& app, Console& console) {
+  const auto options = std::make_shared<RegressOptions>();
+  CLI::App& command =
+      add_command(app, console, "regress", "Replay an archive of cases and bundles, and say what newly fails",
+                  {"clrepro regress archive --baseline known.txt --update-baseline",
+                   "clrepro regress archive --baseline known.txt --icd build/libdriver.so --junit report.xml",
+                   "clrepro regress archive --device all --html matrix.html"},
+                  [&console, options] { return regress_archive(console, *options); });
+  command.add_option("PATH", options->paths, "Folders to search, cases or bundles")->required()->type_name("");
+  add_run_options(command, console, options->settings);
+  const auto add_filter = [&](const char* name, Strings& values, const char* description, const char* type) {
+    command.add_option(name, values, description)
+        ->allow_extra_args(false)
+        ->type_name(type)
+        ->group("Filters (repeatable)");
+  };
+  add_filter("--filter", options->filter.names, "Only cases whose name holds this text, or matches this shell pattern",
+             "TEXT");
+  add_filter("--exclude", options->filter.excluded_names, "Leave such cases out", "TEXT");
+  add_filter("--tag", options->filter.tags, "Only cases with this tag", "TAG");
+  add_filter("--exclude-tag", options->filter.excluded_tags, "Leave out cases with this tag", "TAG");
+  command
+      .add_option("-j,--jobs", options->plan.jobs, "Cases at once; by default one for each processor, and one on a GPU")
+      ->check(positive_number())
+      ->type_name("N");
+  command.add_flag("--isolate", options->plan.isolate, "Give every run a process of its own");
+  command.add_option("--shard", options->shard, "Run part I of N, counted from 1")->type_name("I/N");
+  command.add_option("--label", options->plan.label, "Names this machine or build in merged results")
+      ->type_name("TEXT");
+  command.add_flag("--resume", options->plan.resume, "Go on from the saved results, if there are any");
+  options->output.add_options(command);
+  command
+      .add_option("-o,--output", options->results_file,
+                  "Save results here as they come; by default clrepro-results.jsonl")
+      ->type_name("FILE")
+      ->group("Output");
+  command.add_option("--pack-failures", options->pack_folder, "Write a bundle for each case that newly fails")
+      ->type_name("DIR")
+      ->group("Output");
+}
+
+}  // namespace clrepro

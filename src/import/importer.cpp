@@ -1,0 +1,66 @@
+#include "import/importer.hpp"
+
+#include <array>
+#include <set>
+
+#include "case/case_writer.hpp"
+#include "import/piglit.hpp"
+#include "util/error.hpp"
+
+namespace clrepro {
+namespace {
+
+struct ImportFormat {
+  const char* name;
+  const char* description;
+  bool (*recognises)(const fs::path&);
+  Imported (*read)(const fs::path&);
+};
+
+constexpr std::array kImportFormats{
+    ImportFormat{"piglit", "piglit's program tests (.program_test, or .cl with a [config] comment)", is_piglit_test,
+                 import_piglit_test}};
+
+const ImportFormat* format_of(const fs::path& file) {
+  for (const ImportFormat& format : kImportFormats) {
+    if (format.recognises(file)) return &format;
+  }
+  return nullptr;
+}
+
+std::string known_formats() {
+  Strings descriptions;
+  for (const ImportFormat& format : kImportFormats) descriptions.emplace_back(format.description);
+  return join(descriptions, "; ");
+}
+
+}  // namespace
+
+ImportRecord import_file(const fs::path& file, const fs::path& directory) {
+  if (!is_file(file)) fail("{}: no such file or folder", file.string());
+  const ImportFormat* format = format_of(file);
+  if (format == nullptr) fail("{}: this is of no format that import reads: {}", file.string(), known_formats());
+  const Imported imported = format->read(file);
+  write_case_directory(imported.subject, directory);
+  return {file, format->name, directory, imported.subject.variants.size(), imported.warnings};
+}
+
+std::vector<ImportRecord> import_folder(const fs::path& folder, const fs::path& directory) {
+  std::vector<ImportRecord> records;
+  std::set<fs::path> taken;
+  for (const std::string& name : list_files_below(folder)) {
+    try {
+      if (format_of(folder / name) == nullptr) continue;
+      // A case keeps its file's ending where the bare name is another file's or a folder's.
+      const fs::path bare = fs::path(name).replace_extension();
+      const bool is_free = !is_folder(folder / bare) && taken.insert(bare).second;
+      records.push_back(import_file(folder / name, directory / (is_free ? bare : fs::path(name))));
+    } catch (const UserError& error) {
+      records.push_back({.file = folder / name, .problem = error.what()});
+    }
+  }
+  if (records.empty()) fail("{}: no file here is of a format that import reads: {}", folder.string(), known_formats());
+  return records;
+}
+
+}  // namespace clrepro
