@@ -30,28 +30,48 @@ bool is_number(const std::string& field) {
   return parse_lane(field, Scalar::f64).has_value();
 }
 
-/// A title or a row of column names: it starts with a word. One that starts like a number is data, perhaps mistyped.
+/// A title or a row of column names. One bad cell among numbers, or a mistyped number, is data and must not be skipped.
 bool is_heading(const Strings& fields) {
-  const bool starts_like_number = std::string_view("0123456789+-.").find(fields[0][0]) != std::string_view::npos;
-  return !starts_like_number && !is_number(fields[0]);
+  const std::string& first = fields[0];
+  const bool has_letter = to_lower(first) != to_upper(first);
+  const bool is_like_number = contains("0123456789+-.", first.substr(0, 1)) ||
+                              (!has_letter && first.find_first_of("0123456789") != std::string::npos);
+  const bool rest_is_numbers = fields.size() > 1 && std::all_of(fields.begin() + 1, fields.end(), is_number);
+  return !is_like_number && !is_number(first) && !rest_is_numbers;
 }
 
-/// Where `;` or a tab separates the values, a comma inside one is a decimal or a thousands mark, and nothing says
+std::string without_comment(const std::string& line, const std::string& place) {
+  const std::size_t start = std::min(line.find('#'), line.size());
+  for (const char* error : {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}) {
+    if (std::string_view(line).substr(start).starts_with(error))
+      fail("{}: {} stands in place of a number", place, error);
+  }
+  return line.substr(0, start);
+}
+
+/// In quotes, or where `;` or a tab separates the values, a comma is a decimal or a thousands mark, and nothing says
 /// which.
 void refuse_ambiguous_commas(const std::string& line, const std::string& place) {
-  if (line.find_first_of(";\t") == std::string::npos) return;
-  for (const std::string& field : split(line, ";\t \"")) {
+  if (line.find_first_of(";\t\"") == std::string::npos) return;
+  const bool commas_separate = line.find_first_of(";\t") == std::string::npos;
+  bool in_quotes = false;
+  std::string cells = line;
+  for (char& letter : cells) {
+    if (letter == '"') in_quotes = !in_quotes;
+    if (letter == ',' && commas_separate && !in_quotes) letter = ' ';
+  }
+  for (const std::string& field : split(cells, ";\t \"")) {
     if (split(field, ",").size() > 1) {
       fail("{}: \"{}\" has a comma inside a number; write a decimal point, and no thousands marks", place, field);
     }
   }
 }
 
-/// An empty cell between two values would shift all that follow.
+/// An empty cell would shift all that follow.
 void refuse_gaps(const std::string& line, const std::string& place) {
   const std::string dense = join(split(line, " \""), "");
-  const std::string values = dense.substr(0, dense.find_last_not_of(",;") + 1);
-  if (contains(values, ",,") || contains(values, ";;")) fail("{}: a value is missing between two separators", place);
+  const std::string values = "," + dense.substr(0, dense.find_last_not_of(",;") + 1);
+  if (contains(replace_all(values, ";", ","), ",,")) fail("{}: a value is missing before a separator", place);
 }
 
 Blob read_numbers(const Blob& file, const std::string& name, Scalar scalar) {
@@ -61,7 +81,7 @@ Blob read_numbers(const Blob& file, const std::string& name, Scalar scalar) {
   if (!contains(text, "\n")) text = replace_all(text, "\r", "\n");
   for (const std::string& whole_line : split_lines(replace_all(text, "\xC2\xA0", " "))) {
     const std::string place = fmt::format("{}:{}", name, ++line_number);
-    const std::string line = whole_line.substr(0, whole_line.find('#'));
+    const std::string line = without_comment(whole_line, place);
     const Strings fields = split(line, ",; \t\r\"");
     if (fields.empty() || (lanes.empty() && is_heading(fields))) continue;
     refuse_ambiguous_commas(line, place);

@@ -77,7 +77,12 @@ class LocatingBuilder : public nlohmann::json_sax<Json> {
   bool parse_error(std::size_t position, const std::string& /*token*/, const Json::exception& error) override {
     const std::string_view message = error.what();
     const auto detail = message.find(" - ");
-    fail("{}:{}: not valid JSON: {}", name_, line_at(text_, position == 0 ? 0 : position - 1),
+    const std::size_t at = std::min(position == 0 ? 0 : position - 1, text_.size());
+    // Python's json module writes these.
+    if (text_.compare(at, 3, "NaN") == 0 || text_.compare(at, 8, "Infinity") == 0) {
+      fail(R"({}:{}: JSON has no NaN or Infinity; write "nan", "inf" or "-inf", in quotes)", name_, line_at(text_, at));
+    }
+    fail("{}:{}: not valid JSON: {}", name_, line_at(text_, at),
          shorten(message.substr(detail == std::string_view::npos ? message.find("] ") + 2 : detail + 3), 200));
   }
 

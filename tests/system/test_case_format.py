@@ -109,6 +109,18 @@ def test_data_files(clrepro, make_case, oclgrind, name):
     assert_passes(clrepro, case, oclgrind)
 
 
+@pytest.mark.parametrize("text", ["Run 3 results,,\n,,\n0,2\n4,6", 'x,y\r\n"0","2"\r\n"4","6"', "\ufeff0;2 # note\n4;6;"])
+def test_table_as_a_spreadsheet_saves_it(clrepro, make_case, oclgrind, text):
+    expected = {"memory": {"out": {"file": "out.csv", "count": 4}}}
+    assert_passes(clrepro, make_case(expected=expected, files={"out.csv": text}), oclgrind)
+
+
+@pytest.mark.parametrize("first_row", ["n/a,2", ",2", "#DIV/0!,2", "0,#N/A", "\u22121", '"1,000",2', "0,5;2"])
+def test_bad_cell_never_shifts_the_expected_values(clrepro, make_case, oclgrind, first_row):
+    case = make_case(expected={"memory": {"out": {"file": "out.csv"}}}, files={"out.csv": first_row + "\n4,6\n"})
+    assert "out.csv:1" in clrepro("run", case, "--icd", oclgrind, code=2).stderr
+
+
 def test_tolerances_and_special_values(clrepro, make_case, oclgrind):
     wanted = {  # the memory holds 1 + 2 ULP, NaN, -0 and infinity
         "exact": ({"values": ["bits:0x3f800002", "nan", "-0x0p0", "inf"]}, "pass"),
@@ -173,6 +185,7 @@ def test_skipped_variant_never_reads_as_a_pass(clrepro, make_case, oclgrind):
     ({"steps": [launch("in", "uot", kernel="twice")]}, ["uot", "out"]),
     ({"steps": [launch("in", "out", kernel="twise")]}, ["twise"]),
     ({"steps": [launch("in", kernel="twice")]}, ["twice", "2"]),
+    ({"expected": {"memory": {"out": {"fill": float("nan")}}}}, ["expected.json:", '"nan"']),
     ({"program": {"source": "absent.cl"}}, ["absent.cl"]),
     ({"expected": {"memory": {"out": {"values": [2**31]}}}}, ["expected.json:", "2147483648"]),
     ({"files": {"host.json": '{"format": 1,\n\n "title" "x"}'}}, ["host.json:3"]),
