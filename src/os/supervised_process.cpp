@@ -38,8 +38,7 @@ struct SupervisedProcess::Shared {
   std::optional<ExitStatus> status;
   Stacks stacks;
   int fault_signal = 0;
-  int fault_thread = 0;
-  int handled_faults = 0;
+  std::set<int> threads_at_fault;
 
   void signal_if_running(int target, int number) {
     const std::lock_guard lock(mutex);
@@ -53,18 +52,17 @@ struct SupervisedProcess::Shared {
   /// drivers catch by the thousand to define integer division by zero.
   bool wants_fault(int thread, int number, bool has_handler) {
     const std::lock_guard lock(mutex);
-    if (has_handler && (number == SIGFPE || ++handled_faults > 4)) return false;
-    return fault_signal == 0 || (thread != fault_thread && !has_handler);
+    if (has_handler && number == SIGFPE) return false;
+    return threads_at_fault.insert(thread).second && (fault_signal == 0 || !has_handler);
   }
   bool has_stacks() {
     const std::lock_guard lock(mutex);
     return !stacks.empty();
   }
-  void keep(Stacks taken, int thread, int number) {
+  void keep(Stacks taken, int number) {
     std::stable_partition(taken.begin(), taken.end(), [](const ThreadStack& stack) { return stack.faulted; });
     const std::lock_guard lock(mutex);
     stacks = std::move(taken);
-    fault_thread = thread;
     fault_signal = number;
   }
   void end(int wait_status) {
@@ -130,16 +128,16 @@ class Tracer {
     const int event = stop.status >> 16;
     const int number = WSTOPSIG(stop.status);
     if (event == PTRACE_EVENT_EXIT && !shared_.exit_expected && ends_process(stop.thread) && !shared_.has_stacks()) {
-      shared_.keep(take_stacks(stop.thread, true), stop.thread, 0);
+      shared_.keep(take_stacks(stop.thread, true), 0);
     }
     if (event != 0) return 0;
     if (number == SIGSTOP && shared_.stacks_wanted.exchange(false)) {
-      shared_.keep(take_stacks(stop.thread, false), 0, 0);
+      shared_.keep(take_stacks(stop.thread, false), 0);
       kill(-shared_.pid, SIGKILL);
       return 0;
     }
     if (is_fault_signal(number) && shared_.wants_fault(stop.thread, number, has_handler(number))) {
-      shared_.keep(take_stacks(stop.thread, true), stop.thread, number);
+      shared_.keep(take_stacks(stop.thread, true), number);
     }
     return number;
   }
@@ -192,7 +190,7 @@ class Listener {
       const auto report = next_report(10ms);
       if (report && report->reason != StackReport::Reason::asked) on_fault(*report);
       if (shared_.stacks_wanted.exchange(false)) {
-        shared_.keep(take_stacks({}), 0, 0);
+        shared_.keep(take_stacks({}), 0);
         kill(-shared_.pid, SIGKILL);
       }
     }
@@ -214,7 +212,7 @@ class Listener {
   void on_fault(const StackReport& report) {
     ++waiting_threads_;
     if (shared_.wants_fault(report.thread, report.signal, false)) {
-      shared_.keep(take_stacks({{report.thread, report}}), report.thread, report.signal);
+      shared_.keep(take_stacks({{report.thread, report}}), report.signal);
     }
     for (; waiting_threads_ > 0; --waiting_threads_) send_some(socket_, "!");
   }
@@ -299,7 +297,7 @@ void SupervisedProcess::forget_faults() {
   const std::lock_guard lock(shared_->mutex);
   shared_->stacks.clear();
   shared_->fault_signal = 0;
-  shared_->handled_faults = 0;
+  shared_->threads_at_fault.clear();
 }
 
 void SupervisedProcess::expect_exit() {

@@ -33,6 +33,12 @@ bool is_plumbing(const Frame& frame) {
          stem.starts_with("ld-linux");
 }
 
+/// A compiled kernel: in no file, or in one that the driver made.
+bool is_generated(const Frame& frame) {
+  return !contains(frame.module, ".so") || frame.module.starts_with("<scratch>") ||
+         frame.symbol.starts_with("_pocl_kernel_");
+}
+
 /// Without parameters, template arguments and the suffixes of compiler-made clones.
 std::string bare_symbol(const std::string& symbol) {
   std::string bare;
@@ -54,9 +60,10 @@ std::string top_symbols(const Stacks& stacks) {
     if (is_plumbing(frame)) continue;
     const std::string symbol = bare_symbol(frame.symbol);
     if (!symbol.empty() && !has(symbols, symbol) && symbols.size() < kTopSymbols) symbols.push_back(symbol);
-    // Compiled kernels have made-up file names.
-    const std::string stem = library_stem(frame).starts_with("lib") ? library_stem(frame) : "generated code";
+    const std::string stem = is_generated(frame) ? "generated code" : library_stem(frame);
     if (!has(libraries, stem) && libraries.size() < kTopSymbols) libraries.push_back(stem);
+    // A kernel has no unwind tables, so whether its callers are found depends on how the stack was taken.
+    if (is_generated(frame)) break;
   }
   return join(symbols.empty() ? libraries : symbols, " < ");
 }

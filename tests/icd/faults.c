@@ -36,9 +36,19 @@ static void faulty_handler(int signal_number) {
   _exit(1);
 }
 
+static void* faulty_thread(void* starting) {
+  // The creator's stack cannot be unwound while it is still in clone.
+  pthread_mutex_lock(starting);
+  return faulty_write_to_nowhere(NULL);
+}
+
 static void faulty_crash_on_thread(void) {
+  static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
   pthread_t thread = 0;
-  if (pthread_create(&thread, NULL, faulty_write_to_nowhere, NULL) == 0) pthread_join(thread, NULL);
+  pthread_mutex_lock(&starting);
+  if (pthread_create(&thread, NULL, faulty_thread, &starting) != 0) abort();
+  pthread_mutex_unlock(&starting);
+  pthread_join(thread, NULL);
 }
 
 static int carry_out(const Order* order, unsigned char* bytes, size_t size) {

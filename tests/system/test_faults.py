@@ -95,6 +95,13 @@ def test_signatures_tell_faults_apart_and_ignore_incidentals(clrepro, make_case,
     assert len({first, *map(signature, others)}) == 5
 
 
+@pytest.mark.parametrize("driver", ["pocl-7.1", "intel-cpu", "rusticl"])
+def test_crash_in_a_kernel_has_one_signature_with_and_without_ptrace(clrepro, make_case, drivers, deny_ptrace, driver):
+    case = make_case(kernel="kernel void twice(global int *in, global int *out) { out[1L << 40] = 1; }")
+    traced, untraced = (clrepro.one_run(case, drivers[driver], prefix=prefix, code=1) for prefix in ([], deny_ptrace))
+    assert "SIGSEGV" in traced["signature"] and traced["signature"] == untraced["signature"]
+
+
 def test_rate_is_measured_across_crashes(clrepro, make_case, faulty_icd):
     run = clrepro.one_run(make_case(), faulty_icd("segv@launch,every=3"), "--repeat", 7, code=1)
     assert (run["outcome"], run["rounds"], run["failures"]) == ("crash", 7, 2)
