@@ -6,7 +6,7 @@ build=${CLREPRO_BUILD:-build}
 bundle=$build/demo.zip
 
 scripts/install-packages.sh build
-cmake -S . -B "$build" -G Ninja --log-level=WARNING
+CMAKE_GENERATOR=Ninja cmake -S . -B "$build" --log-level=WARNING
 cmake --build "$build" --target clrepro --parallel "$(nproc)"
 
 clrepro() {

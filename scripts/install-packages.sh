@@ -2,11 +2,15 @@
 # Installs the Debian or Ubuntu packages that are missing. Usage: scripts/install-packages.sh [build] [test] [lint]
 set -euo pipefail
 
+# The translator must be of LLVM's version. Debian 12 and Ubuntu have 15, and Debian 13 has 19.
+llvm=15
+if grep -qsx 'VERSION_CODENAME=trixie' /etc/os-release; then llvm=19; fi
+
 build=(build-essential cmake ninja-build pkg-config libfmt-dev nlohmann-json3-dev libcli11-dev libssl-dev libzip-dev
   libdw-dev libisal-dev libkainjow-mustache-dev libstb-dev spirv-tools ocl-icd-opencl-dev opencl-clhpp-headers
   pocl-opencl-icd)
 test=(doctest-dev librapidcheck-dev python3-pytest python3-pytest-xdist python3-numpy python3-jsonschema
-  oclgrind mesa-opencl-icd clinfo llvm-15 llvm-spirv-15 clang dpkg-dev file unzip git strace
+  oclgrind mesa-opencl-icd clinfo "llvm-$llvm" "llvm-spirv-$llvm" clang dpkg-dev file unzip git strace
   gcc-mingw-w64-x86-64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 lint=(clang-format clang-tidy shellcheck flake8 mypy)
 

@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 export CLREPRO_BUILD=${CLREPRO_BUILD:-build}
 
 scripts/install-packages.sh build test
-cmake -S . -B "$CLREPRO_BUILD" -G Ninja -DCLREPRO_BUILD_TESTS=ON -DCLREPRO_WERROR=ON
+CMAKE_GENERATOR=Ninja cmake -S . -B "$CLREPRO_BUILD" -DCLREPRO_BUILD_TESTS=ON -DCLREPRO_WERROR=ON
 cmake --build "$CLREPRO_BUILD" --parallel "$(nproc)"
 ctest --test-dir "$CLREPRO_BUILD" --output-on-failure
 # The system's Python is the one that sees the distribution's pytest.

@@ -109,7 +109,7 @@ def test_data_files(clrepro, make_case, oclgrind, name):
     assert_passes(clrepro, case, oclgrind)
 
 
-@pytest.mark.parametrize("text", ["Run 3 results,,\n,,\n0,2\n4,6", 'x,y\r\n"0","2"\r\n"4","6"', "\ufeff0;2 # note\n4;6;"])
+@pytest.mark.parametrize("text", ["Run 3 ok,,\n,,\n0,2\n4,6", 'x,y\r\n"0","2"\r\n"4","6"', "\ufeff0;2 # note\n4;6;"])
 def test_table_as_a_spreadsheet_saves_it(clrepro, make_case, oclgrind, text):
     expected = {"memory": {"out": {"file": "out.csv", "count": 4}}}
     assert_passes(clrepro, make_case(expected=expected, files={"out.csv": text}), oclgrind)
