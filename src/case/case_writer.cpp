@@ -55,7 +55,8 @@ Json argument_json(const Argument& argument) {
 /// Leaves out what is the default, so that the result reads like a written case.
 template <typename Value>
 void set_unless(Json& object, const char* key, const Value& value, const Value& fallback = {}) {
-  if (value != fallback) object[key] = value;
+  // Compared as JSON, because GCC 12 warns falsely about a vector that is compared with an empty one.
+  if (Json written = value; written != Json(fallback)) object[key] = std::move(written);
 }
 
 class CaseWriter {
