@@ -1,5 +1,6 @@
 #include "case/case.hpp"
 
+#include <CL/cl.h>
 #include <fmt/format.h>
 
 #include <functional>
@@ -7,6 +8,7 @@
 
 #include "case/source_text.hpp"
 #include "util/encoding.hpp"
+#include "util/lookup.hpp"
 #include "util/sha256.hpp"
 
 namespace clrepro {
@@ -52,6 +54,29 @@ Sizes grid_of(const Variant& variant, const Memory& memory) {
     }
   }
   return {};
+}
+
+Strings memory_to_read(const Variant& variant, bool all) {
+  Strings names;
+  for (const Memory& memory : variant.memory) {
+    const bool checked = find_by(variant.expected.memory, &ExpectedMemory::name, memory.name) != nullptr;
+    if (all || checked || (variant.expected.memory.empty() && (memory.flags & CL_MEM_READ_ONLY) == 0))
+      names.push_back(memory.name);
+  }
+  return names;
+}
+
+bool passes_doubles(const Variant& variant) {
+  const auto is_double_value = [](const Argument& argument) {
+    const auto* value = std::get_if<ValueArgument>(&argument);
+    return value != nullptr && value->type && value->type->scalar == Scalar::f64;
+  };
+  return std::any_of(variant.memory.begin(), variant.memory.end(),
+                     [](const Memory& memory) { return memory.type.scalar == Scalar::f64; }) ||
+         std::any_of(variant.steps.begin(), variant.steps.end(), [&](const Step& step) {
+           return step.launch() != nullptr &&
+                  std::any_of(step.launch()->arguments.begin(), step.launch()->arguments.end(), is_double_value);
+         });
 }
 
 }  // namespace clrepro

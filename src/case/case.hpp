@@ -111,5 +111,8 @@ std::string searchable_code(const Case& subject, const Program& program);
 /// How a memory is laid out for people: an image's size, or the size of the last 2D or 3D launch that has one
 /// element for each work-item. Empty when it is just a row.
 Sizes grid_of(const Variant& variant, const Memory& memory);
+/// What is checked; in a case that checks no memory, all that a kernel may have written.
+Strings memory_to_read(const Variant& variant, bool all = false);
+bool passes_doubles(const Variant& variant);
 
 }  // namespace clrepro

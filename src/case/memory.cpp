@@ -75,4 +75,13 @@ bool is_hidden_from_host(const std::vector<Memory>& all, const Memory& memory) {
   return (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) != 0;
 }
 
+Strings image_limits(std::uint32_t kind) {
+  switch (kind) {
+    case CL_MEM_OBJECT_IMAGE3D: return {"IMAGE3D_MAX_WIDTH", "IMAGE3D_MAX_HEIGHT", "IMAGE3D_MAX_DEPTH"};
+    case CL_MEM_OBJECT_IMAGE1D_BUFFER: return {"IMAGE_MAX_BUFFER_SIZE"};
+    case CL_MEM_OBJECT_IMAGE1D_ARRAY: return {"IMAGE2D_MAX_WIDTH", "IMAGE_MAX_ARRAY_SIZE"};
+    default: return {"IMAGE2D_MAX_WIDTH", "IMAGE2D_MAX_HEIGHT", "IMAGE_MAX_ARRAY_SIZE"};
+  }
+}
+
 }  // namespace clrepro

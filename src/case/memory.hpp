@@ -55,5 +55,7 @@ const Memory& memory_named(const std::vector<Memory>& all, const std::string& na
 std::size_t byte_origin(const std::vector<Memory>& all, const SubBuffer& part);
 /// Whether its flags, or those that it inherits, forbid the host to read it.
 bool is_hidden_from_host(const std::vector<Memory>& all, const Memory& memory);
+/// The CL_DEVICE_ properties that bound each number of an image's size.
+Strings image_limits(std::uint32_t kind);
 
 }  // namespace clrepro

@@ -52,6 +52,16 @@ std::string strip_comments(std::string_view source) {
   return stripped.append(owed_breaks, '\n');
 }
 
+std::string strip_assembly_comments(std::string_view source) {
+  std::string stripped;
+  for (const std::string& line : split_lines(source)) {
+    std::size_t end = 0;
+    while (end < line.size() && line[end] != ';') end = line[end] == '"' ? end_of_literal(line, end) : end + 1;
+    stripped += (line.starts_with("; Version: ") ? line : line.substr(0, end)) + "\n";
+  }
+  return stripped;
+}
+
 std::vector<IncludeDirective> include_directives(std::string_view source) {
   const std::string code = strip_comments(source);
   std::vector<IncludeDirective> directives;

@@ -28,4 +28,12 @@ bool passes_memory(const Launch& launch, const std::string& name) {
   });
 }
 
+long double local_argument_bytes(const Launch& launch) {
+  long double bytes = 0;
+  for (const Argument& argument : launch.arguments) {
+    if (const auto* local = std::get_if<LocalArgument>(&argument)) bytes += static_cast<long double>(local->bytes);
+  }
+  return bytes;
+}
+
 }  // namespace clrepro

@@ -79,5 +79,6 @@ std::string describe(const Step& step);
 /// Each kernel that is launched, once, in order of first use.
 Strings kernel_names(const std::vector<Step>& steps);
 bool passes_memory(const Launch& launch, const std::string& name);
+long double local_argument_bytes(const Launch& launch);
 
 }  // namespace clrepro

@@ -31,17 +31,6 @@ Parts round_data(const Variant& variant) {
   return bulk;
 }
 
-/// What is checked; in a case that checks no memory, all that a kernel may have written.
-Strings memory_to_read(const Variant& variant, bool all) {
-  Strings names;
-  for (const Memory& memory : variant.memory) {
-    const bool checked = find_by(variant.expected.memory, &ExpectedMemory::name, memory.name) != nullptr;
-    if (all || checked || (variant.expected.memory.empty() && (memory.flags & CL_MEM_READ_ONLY) == 0))
-      names.push_back(memory.name);
-  }
-  return names;
-}
-
 Run unmet_expectation(const std::string& subject, const std::string& text) {
   Run verdict;
   verdict.outcome = Outcome::mismatch;

@@ -37,14 +37,6 @@ long double group_size(const Launch& launch) {
   return size;
 }
 
-long double local_argument_bytes(const Launch& launch) {
-  long double bytes = 0;
-  for (const Argument& argument : launch.arguments) {
-    if (const auto* local = std::get_if<LocalArgument>(&argument)) bytes += static_cast<long double>(local->bytes);
-  }
-  return bytes;
-}
-
 bool has_images(const Device& device) {
   return value_of(device.properties, "CL_DEVICE_IMAGE_SUPPORT") != "false";
 }
@@ -68,15 +60,6 @@ Reason il_refusal(const Blob& code, const Device& device) {
   if (module.uses_half && !device.has_extension("cl_khr_fp16"))
     return "the program uses half, and the device has no cl_khr_fp16";
   return std::nullopt;
-}
-
-Strings image_limits(std::uint32_t kind) {
-  switch (kind) {
-    case CL_MEM_OBJECT_IMAGE3D: return {"IMAGE3D_MAX_WIDTH", "IMAGE3D_MAX_HEIGHT", "IMAGE3D_MAX_DEPTH"};
-    case CL_MEM_OBJECT_IMAGE1D_BUFFER: return {"IMAGE_MAX_BUFFER_SIZE"};
-    case CL_MEM_OBJECT_IMAGE1D_ARRAY: return {"IMAGE2D_MAX_WIDTH", "IMAGE_MAX_ARRAY_SIZE"};
-    default: return {"IMAGE2D_MAX_WIDTH", "IMAGE2D_MAX_HEIGHT", "IMAGE_MAX_ARRAY_SIZE"};
-  }
 }
 
 Reason memory_refusal(const Variant& variant, const Memory& memory, const Device& device) {
@@ -163,19 +146,6 @@ Reason build_refusal(const Run& run, const Variant& variant, const Device& devic
     return "the kernel's local memory is past the device's limit: " + error;
   }
   return std::nullopt;
-}
-
-bool passes_doubles(const Variant& variant) {
-  const auto is_double_value = [](const Argument& argument) {
-    const auto* value = std::get_if<ValueArgument>(&argument);
-    return value != nullptr && value->type && value->type->scalar == Scalar::f64;
-  };
-  return std::any_of(variant.memory.begin(), variant.memory.end(),
-                     [](const Memory& memory) { return memory.type.scalar == Scalar::f64; }) ||
-         std::any_of(variant.steps.begin(), variant.steps.end(), [&](const Step& step) {
-           return step.launch() != nullptr &&
-                  std::any_of(step.launch()->arguments.begin(), step.launch()->arguments.end(), is_double_value);
-         });
 }
 
 std::optional<std::uint64_t> kernel_limit(const std::vector<KernelInfo>& kernels, const Launch& launch,
