@@ -39,6 +39,7 @@ pkg_check_modules(OPENCL REQUIRED IMPORTED_TARGET OpenCL)
 pkg_check_modules(LIBZIP REQUIRED IMPORTED_TARGET libzip>=1.6)
 pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
 pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
+find_library(STB_LIBRARY NAMES libstb.a stb REQUIRED)
 find_library(SPIRV_TOOLS_LIBRARY SPIRV-Tools REQUIRED)
 find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
 

@@ -10,6 +10,7 @@
 #include "os/interrupt.hpp"
 #include "os/process.hpp"
 #include "report/report.hpp"
+#include "report/standalone.hpp"
 #include "util/error.hpp"
 #include "util/sha256.hpp"
 
@@ -120,6 +121,8 @@ void write_bundle(const fs::path& path, const Bundle& bundle, const Templates& t
     run_folders.push_back(add_run_files(files, index + 1, subject, bundle.runs[index]));
   }
   files["README.md"] = Blob(render_report(templates, subject, bundle.runs, {ReportFormat::markdown, top + ".zip"}));
+  files["report.html"] = Blob(render_report(templates, subject, bundle.runs, {ReportFormat::html, top + ".zip"}));
+  for (const auto& [name, content] : standalone_files(templates, subject)) files["standalone/" + name] = content;
 
   Json manifest{{"format", kFormat},          {"tool", "clrepro"},
                 {"version", CLREPRO_VERSION}, {"created", fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(created))},

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "report/host_summary.hpp"
 #include "report/run_view.hpp"
 #include "result/wording.hpp"
 #include "util/encoding.hpp"
+#include "util/error.hpp"
 #include "util/lookup.hpp"
 #include "util/table.hpp"
 
@@ -138,19 +140,21 @@ Json environment_views(const std::vector<Column>& columns) {
   return views;
 }
 
-void add_sources(Json& view, const Case& subject, const std::vector<Run>& runs, std::size_t limit) {
+void add_sources(Json& view, const Case& subject, const std::vector<Run>& runs, const ReportLimits& limits) {
+  std::size_t limit = limits.source;
   const Run* failed = first_failure(runs);
   const Variant* variant = failed == nullptr ? nullptr : find_by(subject.variants, &Variant::name, failed->variant);
-  const Program& program = (variant == nullptr ? subject.variants[0] : *variant).program;
+  if (variant == nullptr) variant = subject.variants.data();
+  const Program& program = variant->program;
+  view["host_program"] = block_view("", summarise_host(*variant), 2 * limits.block)["indented"];
   Strings names{program.file};
   names.insert(names.end(), program.headers.begin(), program.headers.end());
-  names.emplace_back("host.json");
+  if (limits.with_host_file) names.emplace_back("host.json");
   view["sources"] = Json::array();
   Strings left_out;
   for (const std::string& name : names) {
     const std::string_view bytes = subject.files.at(name).view();
-    const bool is_binary = name == program.file && !name.ends_with(".ll") && !name.ends_with(".spvasm") &&
-                           program.language != Language::opencl_c;
+    const bool is_binary = name == program.file && program.language == Language::spirv;
     if (is_binary || bytes.size() > limit) {
       left_out.push_back(name);
     } else {
@@ -162,7 +166,28 @@ void add_sources(Json& view, const Case& subject, const std::vector<Run>& runs, 
   view["options"] = shorten(program.options, 500);
 }
 
+Json attachment_views(const Case& subject, std::size_t limit) {
+  Json views = Json::array();
+  for (const auto& [name, content] : subject.files) {
+    if (!name.starts_with("attachments/")) continue;
+    const auto tombstone = tombstone_in(name, content);
+    views.push_back(block_view(
+        printable_line(name.substr(name.find('/') + 1)),
+        tombstone ? summarise(*tombstone) : readable_size(content.size()) + ", in the bundle's case/attachments/",
+        std::max<std::size_t>(limit, 1000)));
+  }
+  return views;
+}
+
 }  // namespace
+
+std::optional<Tombstone> tombstone_in(const std::string& name, const Blob& content) {
+  try {
+    return read_tombstone(decode_text(content.view(), name));
+  } catch (const UserError&) {
+    return std::nullopt;  // binary data that happens to start like UTF-16
+  }
+}
 
 Json case_view(const Case& subject, const std::vector<Run>& runs, const ReportLimits& limits) {
   Json view = outcome_view(overall_outcome(runs));
@@ -177,7 +202,8 @@ Json case_view(const Case& subject, const std::vector<Run>& runs, const ReportLi
   view["runs"] = explained_runs(runs, limits);
   view["environments"] = environment_views(columns);
   view["has_environments"] = !view["environments"].empty();
-  add_sources(view, subject, runs, limits.source);
+  add_sources(view, subject, runs, limits);
+  view["attachments"] = attachment_views(subject, limits.block);
   const auto issue = subject.files.find("issue.md");
   const bool has_issue = issue != subject.files.end() && limits.issue > 0;
   view["issue"] =

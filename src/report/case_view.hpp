@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "case/case.hpp"
+#include "report/tombstone.hpp"
 #include "result/run.hpp"
 #include "util/json.hpp"
 
@@ -15,7 +16,11 @@ struct ReportLimits {
   std::size_t issue = 20000;
   std::size_t source = 20000;  ///< a file that is longer is left out whole, for part of a kernel is of no use
   std::size_t explained_runs = 24;
+  bool with_host_file = true;
 };
+
+/// The text of an attachment, if it is an Android tombstone.
+std::optional<Tombstone> tombstone_in(const std::string& name, const Blob& content);
 
 /// What the report templates are given about a case and its runs.
 Json case_view(const Case& subject, const std::vector<Run>& runs, const ReportLimits& limits);

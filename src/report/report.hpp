@@ -10,8 +10,8 @@
 
 namespace clrepro {
 
-enum class ReportFormat { text, markdown };
-constexpr std::array<std::string_view, 2> kReportFormatNames{"text", "markdown"};
+enum class ReportFormat { text, markdown, forum, html, intel };
+constexpr std::array<std::string_view, 5> kReportFormatNames{"text", "markdown", "forum", "html", "intel"};
 
 struct ReportOptions {
   ReportFormat format = ReportFormat::text;

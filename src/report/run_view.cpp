@@ -32,6 +32,7 @@ std::string mismatch_text(const Mismatch& mismatch) {
 }
 
 std::string control_sentence(const Run& run) {
+  if (run.from_standalone) return "This run was made with the stand-alone repro.c.";
   if (!run.control) return "";
   if (run.control->works) return "A trivial kernel works in the same set-up.";
   return fmt::format("A trivial kernel fails too in the same set-up ({}), so the case is not to blame.",
@@ -118,6 +119,7 @@ Json run_view(const Run& run, std::size_t block_limit) {
                {"signature", run.signature},
                {"control", control_sentence(run)},
                {"notes", run.notes},
+               {"stacks", run.failure ? shorten(format_stacks(run.failure->stacks), 10 * block_limit) : ""},
                {"blocks", blocks}});
   return view;
 }

@@ -94,6 +94,9 @@ struct Run {
   std::string printed;
   std::map<std::string, Blob> outputs;  ///< by memory name: packed lanes
 
+  /// Made by repro.c, which takes no stacks or last words, so its signature says less than one of ours.
+  bool from_standalone = false;
+
   bool failed() const { return is_failure(outcome); }
   bool set_up_is_broken() const { return control && !control->works; }
 };

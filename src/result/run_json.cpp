@@ -165,6 +165,7 @@ Json run_to_json(const Run& run) {
   if (!run.reason.empty()) object["reason"] = run.reason;
   if (run.failure) object["failure"] = failure_to_json(*run.failure);
   if (run.control) object["trivial_kernel"] = {{"works", run.control->works}, {"problem", run.control->problem}};
+  if (run.from_standalone) object["standalone"] = true;
   if (!run.notes.empty()) object["notes"] = run.notes;
   for (const KernelInfo& kernel : run.kernels) object["kernels"][kernel.name] = properties_to_json(kernel.properties);
   return object;
@@ -191,6 +192,7 @@ Run run_from_json(const JsonNode& node) {
   if (const auto control = node.find("trivial_kernel"))
     run.control = {control->at("works").boolean(), control->text_or("problem")};
   run.notes = texts_from_json(node, "notes");
+  run.from_standalone = node.boolean_or("standalone", false);
   if (const auto kernels = node.find("kernels")) {
     for (const auto& [name, properties] : kernels->members())
       run.kernels.push_back({name, properties_from_json(properties)});

@@ -22,7 +22,8 @@ bool share_a_wrong_result(const Run& left, const Run& right) {
 
 /// Two drivers word one fault differently, so between them only its place can be compared.
 bool fails_alike_elsewhere(const Run& recorded, const Run& present) {
-  if (same_driver(recorded.device, present.device) || recorded.outcome != present.outcome) return false;
+  const bool signatures_compare = same_driver(recorded.device, present.device) && !recorded.from_standalone;
+  if (signatures_compare || recorded.outcome != present.outcome) return false;
   if (!recorded.failure || !present.failure) return share_a_wrong_result(recorded, present);
   return recorded.failure->site.stage == present.failure->site.stage &&
          recorded.failure->site.step == present.failure->site.step;
@@ -69,7 +70,7 @@ Judgement judge_failure(const Record& record, const Run& present) {
   }
   if (same != nullptr) return {Verdict::reproduced, same, "the recorded failure shows here"};
   if (alike != nullptr)
-    return {Verdict::reproduced, alike, "it fails at the same place as in the record, on another driver or version"};
+    return {Verdict::reproduced, alike, "it fails in the same way and at the same place as in the record"};
   const Run* failure = record.failure();
   const Run* pass = record.pass();
   const bool passed_on_this_driver = pass != nullptr && same_driver(pass->device, present.device);

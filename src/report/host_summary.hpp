@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "case/case.hpp"
+
+namespace clrepro {
+
+/// What the host does and expects, line by line, for a reader who has neither the bundle nor the case format.
+std::string summarise_host(const Variant& variant);
+
+}  // namespace clrepro
