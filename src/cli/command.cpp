@@ -104,11 +104,13 @@ Json announce_bundle(Console& console, const Packed& packed) {
     console.note(fmt::format("\nWrote {} ({}).", packed.path.string(), readable_size(packed.size)));
     console.note(removed.empty() ? "The record held nothing private to remove."
                                  : "Removed from the record: " + join(removed, ", ") + ".");
+    for (const std::string& sentence : packed.trimmed) console.note(sentence);
   }
   for (const std::string& warning : packed.warnings) console.warn(warning);
   return {{"bundle", packed.path.string()},
           {"size", packed.size},
           {"removed", packed.removed},
+          {"trimmed", packed.trimmed},
           {"warnings", packed.warnings}};
 }
 

@@ -1,5 +1,8 @@
 #include "cli/commands.hpp"
 #include "util/error.hpp"
+#include "workflows/attachments.hpp"
+#include "workflows/scrub.hpp"
+#include "workflows/standalone_record.hpp"
 
 namespace clrepro {
 namespace {
@@ -9,7 +12,51 @@ struct PackOptions {
   std::string output;
   RunSettings settings;
   ReportFormat format = ReportFormat::text;
+  Strings attachments;
+  bool keep_private = false;
+  bool no_run = false;
+  Strings records;
+  bool scrub = false;
+  Strings reference_devices;
+  Strings reference_icds;
 };
+
+/// What `pack` has to tell besides the report: as sentences, and as keys of `--json`.
+struct PackNotes {
+  Strings sentences;
+  Json keys = Json::object();
+};
+
+void scrub_and_run(Bundle& bundle, Session& session, const PackOptions& options, PackNotes& notes) {
+  std::optional<Session> reference;
+  if (!options.reference_devices.empty() || !options.reference_icds.empty()) {
+    RunSettings settings = options.settings;
+    settings.devices = options.reference_devices;
+    settings.icds = options.reference_icds;
+    if (reference.emplace(settings).devices().size() != 1) fail("--reference: name one device");
+  }
+  Scrubbed scrubbed = scrub_case(bundle.subject, session, reference ? &*reference : nullptr, options.settings);
+  bundle = {std::move(scrubbed.subject), std::move(scrubbed.runs)};
+  notes.keys["scrub"] = {{"replaced", scrubbed.replaced}, {"still_yours", scrubbed.still_own}};
+  notes.sentences.push_back("Scrubbed:\n  - " + join(scrubbed.replaced, "\n  - "));
+  notes.sentences.push_back("Still yours:\n  - " + join(scrubbed.still_own, "\n  - "));
+}
+
+void add_runs(Bundle& bundle, const PackOptions& options, PackNotes& notes) {
+  for (const std::string& record : options.records) {
+    for (Run& run : read_standalone_record(record, bundle.subject)) bundle.runs.push_back(std::move(run));
+  }
+  if (!bundle.runs.empty()) return;
+  bundle.runs = skipped_runs(bundle.subject, options.settings.variants, "packed without running");
+  if (options.no_run) return;
+  Session session(options.settings);
+  if (options.scrub) {
+    scrub_and_run(bundle, session, options, notes);
+  } else {
+    bundle.runs = session.run_all(bundle.subject);
+  }
+  session.add_environments(bundle.runs);
+}
 
 int pack_case(Console& console, const PackOptions& options) {
   Bundle bundle{read_case_or_bundle(options.path).subject};
@@ -18,13 +65,17 @@ int pack_case(Console& console, const PackOptions& options) {
   if (real_path(output) == real_path(options.path))
     fail("{} would lose its recorded runs; name another file with -o", output.string());
   const Templates templates = console.templates();
-  chosen_variants(bundle.subject, options.settings.variants);
 
-  Session session(options.settings);
-  bundle.runs = session.run_all(bundle.subject);
-  session.add_environments(bundle.runs);
+  PackNotes notes;
+  notes.keys["headers"] = Json::array();
+  for (const TakenHeader& header : bundle.subject.taken_headers) {
+    notes.keys["headers"].push_back({{"from", header.from}, {"to", header.to}});
+    notes.sentences.push_back(fmt::format("Took the header {} in as {}.", header.from, header.to));
+  }
+  for (const std::string& file : options.attachments) attach_file(bundle.subject, file);
+  add_runs(bundle, options, notes);
   console.progress.show("writing " + output.string());
-  const Packed packed = pack_bundle(bundle, output, templates);
+  const Packed packed = pack_bundle(bundle, output, templates, options.keep_private);
 
   const bool is_text = options.format == ReportFormat::text;
   if (!console.json) {
@@ -33,15 +84,14 @@ int pack_case(Console& console, const PackOptions& options) {
   }
   Json document = runs_json(bundle.runs);
   document.update(announce_bundle(console, packed));
-  document["headers"] = Json::array();
-  for (const TakenHeader& header : bundle.subject.taken_headers) {
-    document["headers"].push_back({{"from", header.from}, {"to", header.to}});
-    if (!console.json) console.note(fmt::format("Took the header {} in as {}.", header.from, header.to));
-  }
+  document.update(notes.keys);
+  if (is_text)
+    notes.sentences.push_back(
+        fmt::format("For a report to paste: clrepro show {} --format markdown (or forum)", shell_word(output)));
   if (console.json) {
     console.print_json(document);
-  } else if (is_text) {
-    console.note(fmt::format("For a report to paste: clrepro show {} --format markdown", shell_word(output)));
+  } else {
+    for (const std::string& sentence : notes.sentences) console.note(sentence);
   }
   return kExitPassed;
 }
@@ -52,13 +102,31 @@ void add_pack_command(CLI::App& app, Console& console) {
   const auto options = std::make_shared<PackOptions>();
   CLI::App& command = add_command(
       app, console, "pack", "Run a case, and write a bundle that anyone can replay",
-      {"clrepro pack my-case -o bug.zip", "clrepro pack my-case -o bug.zip --device all --format markdown > issue.md"},
+      {"clrepro pack my-case -o bug.zip", "clrepro pack my-case -o bug.zip --device all --format markdown > issue.md",
+       "clrepro pack my-case -o bug.zip --no-run --attach tombstone_03",
+       "clrepro pack my-case -o bug.zip --scrub --device nvidia --reference pocl"},
       [&console, options] { return pack_case(console, *options); });
+  const auto add_list = [&](const std::string& name, Strings& values, const std::string& type,
+                            const std::string& help) {
+    return command.add_option(name, values, help)->allow_extra_args(false)->type_name(type);
+  };
   command.add_option("CASE", options->path, "A case's folder, or a bundle")->required()->type_name("");
   command.add_option("-o,--output", options->output, "The bundle to write; by default, the case's name with .zip")
       ->type_name("FILE");
   add_run_options(command, console, options->settings);
   add_format_option(command, options->format);
+  add_list("--attach", options->attachments, "FILE", "Add a log, an Android tombstone or any other file; repeatable");
+  command.add_flag("--keep-private", options->keep_private, "Keep a tombstone's memory dumps, open files and logs");
+  CLI::Option* no_run =
+      command.add_flag("--no-run", options->no_run, "Load no driver; the bundle is marked as not run");
+  CLI::Option* records = add_list("--record", options->records, "FILE",
+                                  "Take the runs from a file that repro.c wrote, and load no driver; repeatable");
+  CLI::Option* scrub =
+      command.add_flag("--scrub", options->scrub, "Replace input data and strip comments, wherever the failure stays");
+  scrub->excludes(no_run)->excludes(records);
+  add_list("--reference", options->reference_devices, "DEVICE", "The device that gives new expected values")
+      ->needs(scrub);
+  add_list("--reference-icd", options->reference_icds, "PATH", "The driver of that device")->needs(scrub);
 }
 
 }  // namespace clrepro

@@ -3,6 +3,7 @@
 #include "result/redactor.hpp"
 #include "runner/il_translation.hpp"
 #include "util/error.hpp"
+#include "workflows/attachments.hpp"
 
 namespace clrepro {
 namespace {
@@ -28,7 +29,9 @@ Strings warnings_about_own_files(const Case& subject, const Redactor& redactor) 
 
 }  // namespace
 
-Packed pack_bundle(Bundle& bundle, const fs::path& path, const Templates& templates) {
+Packed pack_bundle(Bundle& bundle, const fs::path& path, const Templates& templates, bool keep_whole_tombstones) {
+  const bool is_new = bundle.files.empty();
+  const Strings trimmed = is_new && !keep_whole_tombstones ? trim_tombstones(bundle.subject) : Strings{};
   // Variants that were not run here need their SPIR-V too, or replaying them would take LLVM.
   for (const Variant& variant : bundle.subject.variants) make_spirv(bundle.subject, variant.program);
   Redactor redactor(own_identity());
@@ -36,8 +39,8 @@ Packed pack_bundle(Bundle& bundle, const fs::path& path, const Templates& templa
     redactor.apply(bundle.runs[index]);
   write_bundle(path, bundle, templates);
 
-  Packed packed{path, fs::file_size(path), redactor.removed()};
-  if (bundle.files.empty()) packed.warnings = warnings_about_own_files(bundle.subject, redactor);
+  Packed packed{path, fs::file_size(path), redactor.removed(), {}, trimmed};
+  if (is_new) packed.warnings = warnings_about_own_files(bundle.subject, redactor);
   if (packed.size > kForumLimit) {
     packed.warnings.push_back(fmt::format(
         "the bundle is {}, above the {}; smaller data, or \"range\" or \"random\" in place of data files, would help",
