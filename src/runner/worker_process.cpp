@@ -1,11 +1,23 @@
 #include "runner/worker_process.hpp"
 
+#include <algorithm>
 #include <regex>
 #include <stdexcept>
 
 #include "util/error.hpp"
 
 namespace clrepro {
+namespace {
+
+/// How the worker came to call the driver is the same in every report, so only the calling frame stays.
+void drop_own_callers(std::vector<Frame>& frames) {
+  const auto is_own = [](const Frame& frame) { return frame.module.ends_with("/clrepro-worker"); };
+  const auto is_drivers = [&](const Frame& frame) { return !is_own(frame) && !contains(frame.module, "/libc.so"); };
+  const auto caller = std::find_if(std::find_if(frames.begin(), frames.end(), is_drivers), frames.end(), is_own);
+  if (caller != frames.end() && std::none_of(caller, frames.end(), is_drivers)) frames.erase(caller + 1, frames.end());
+}
+
+}  // namespace
 
 fs::path installed_helper(const std::string& name) {
   fs::path path = own_executable().parent_path().parent_path() / CLREPRO_HELPER_DIR / name;
@@ -66,6 +78,7 @@ Exchange WorkerProcess::ask(const Request& request, Parts bulk, Deadline deadlin
   exchange.errors = without_scratch_names(logs_[errors].take());
   exchange.kernel_output = logs_[kernel_output].take();
   for (ThreadStack& stack : exchange.ending.stacks) {
+    drop_own_callers(stack.frames);
     for (Frame& frame : stack.frames) frame.module = without_scratch_names(frame.module);
   }
   if (const auto* fault = exchange.reply_as<WorkerFault>()) throw std::runtime_error(fault->message);

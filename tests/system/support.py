@@ -45,7 +45,7 @@ class Clrepro:
                 stdout, stderr = process.communicate(timeout=timeout)
             finally:
                 process.kill()
-        assert code in (None, process.returncode), f"exit {process.returncode}, not {code}:\n{stdout}\n{stderr}"
+        assert code in (None, process.returncode), f"exit {process.returncode}, not {code}:\n{stdout[:3000]}\n{stderr}"
         return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
     def json(self, *arguments, **options):

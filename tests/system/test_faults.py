@@ -38,6 +38,7 @@ def test_crash_names_stage_call_signal_and_last_words(clrepro, make_case, faulty
     assert failure.get("step") == (0 if stage == "launch" else None)
     assert f"last words in {stage}" in failure["last_words"]
     assert failure["stacks"][0]["faulted"] and "misbehave" in symbols(failure["stacks"][0])
+    assert "main" not in symbols(failure["stacks"][0])
     assert run["trivial_kernel"]["works"] == (ONLY_THE_CASE in order(fault, stage))
 
 
