@@ -41,18 +41,24 @@ def test_cell_that_does_not_fail(clrepro, drivers, case, variant, driver, outcom
 @pytest.mark.parametrize("case, variant, driver, outcome",
                          cells(lambda driver, outcome: outcome not in ("pass", "unsupported")))
 def test_failing_cell_packs_and_replays(clrepro, drivers, case, variant, driver, outcome):
-    limit = ["--timeout", 8] if outcome == "timeout" and not FULL else []
+    limit = ["--timeout", 8] if "timeout" in MATRIX[case][variant].values() and not FULL else []
     (run,) = clrepro.json("pack", ARCHIVE / case, "--variant", variant, "--icd", drivers[driver], "-o", "bug.zip",
                           *limit, code=0)["runs"]
-    if not measured_on(driver, run) and run["outcome"] != outcome:
+    # The miscompiled loop reads on through memory, and what it meets there decides whether it hangs or faults.
+    outcomes = {"timeout", "crash"} if case == "assert-helper-hangs-or-segfaults" else {outcome}
+    if not measured_on(driver, run) and run["outcome"] not in outcomes:
         pytest.xfail(f"this version of {driver} gives {run['outcome']}")
-    assert (run["outcome"], run["trivial_kernel"]["works"]) == (outcome, True), run
+    assert run["outcome"] in outcomes and run["trivial_kernel"]["works"], run["signature"]
     if outcome in ("crash", "timeout"):
         assert len(run["failure"]["stacks"]) > 1 and all(stack["frames"] for stack in run["failure"]["stacks"])
 
     replay = ["replay", "bug.zip", "--variant", variant, "--icd"]
     again = clrepro.json(*replay, drivers[driver], *limit, code=1)
-    assert (again["verdict"], again["runs"][0]["signature"]) == ("reproduced", run["signature"])
+    assert again["outcome"] in outcomes
+    if again["outcome"] == run["outcome"]:
+        assert (again["verdict"], again["runs"][0]["signature"]) == ("reproduced", run["signature"])
+    else:
+        assert again["verdict"] == "changed"
     passing = next(name for name in (*QUICK_DRIVERS, "pocl-3.1") if MATRIX[case][variant][name] == "pass")
     elsewhere = clrepro.json(*replay, drivers[passing], "--timeout", 60)
     assert elsewhere["verdict"] == "not-reproduced" or not measured_on(passing, elsewhere["runs"][0])
