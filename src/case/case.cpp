@@ -14,7 +14,7 @@
 namespace clrepro {
 
 std::string spirv_path(const FileTree& files, const Program& program) {
-  if (program.language == Language::spirv) return program.file;
+  if (program.language == Language::spirv || program.language == Language::binary) return program.file;
   return fmt::format("spirv/{}{}{}-{}.spv", slug(program.file, 60), program.optimize.empty() ? "" : "-",
                      program.optimize, sha256(files.at(program.file).view()).substr(0, 8));
 }

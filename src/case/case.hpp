@@ -16,7 +16,7 @@ namespace clrepro {
 constexpr std::uint64_t kFormat = 1;
 constexpr double kDefaultTimeoutSeconds = 60;
 
-enum class Language { opencl_c, spirv, spirv_assembly, llvm_ir };
+enum class Language { opencl_c, spirv, spirv_assembly, llvm_ir, binary };
 
 struct Program {
   Language language = Language::opencl_c;
@@ -25,6 +25,8 @@ struct Program {
   std::string optimize;    ///< LLVM's level, such as "O2"; only for LLVM IR
   Strings headers;         ///< the case's files that the build may read
   Strings header_folders;  ///< the folders that its options search
+
+  bool is_il() const { return language != Language::opencl_c && language != Language::binary; }
 
   bool operator==(const Program&) const = default;
 };
@@ -54,11 +56,16 @@ struct ExpectedMemory {
   Tolerance tolerance;
 };
 
+/// Where expected values came from, when nobody vouches for them.
+enum class Origin { stated, observed, reference };
+constexpr std::array<std::string_view, 3> kOriginNames{"stated", "observed", "reference"};
+
 struct Expectation {
   std::vector<ExpectedMemory> memory;
   std::optional<Strings> printed_lines;
   bool build_error = false;
   std::optional<std::int32_t> error;
+  Origin origin = Origin::stated;
 };
 
 /// The case with one variant's replacements made: all that a run needs.

@@ -51,10 +51,14 @@ Program read_program(const JsonNode& root, CaseSource& source) {
   const Json no_keys = Json::object();
   const JsonOrigin nowhere;
   const JsonNode node = root.find("program").value_or(JsonNode(no_keys, nowhere));
-  node.allow_keys({"source", "il", "options", "optimize"});
+  node.allow_keys({"source", "il", "binary", "options", "optimize"});
   Program program;
   program.options = node.text_or("options");
-  if (const auto il = node.find("il")) {
+  if (const auto binary = node.find("binary")) {
+    if (node.find("source") || node.find("il")) binary->reject("give only one of \"source\", \"il\" and \"binary\"");
+    program.language = Language::binary;
+    program.file = source.use_named_by(*binary);
+  } else if (const auto il = node.find("il")) {
     if (node.find("source")) il->reject("give \"source\" or \"il\", not both; a variant takes one away with null");
     read_il(*il, program, source);
   } else if (const auto file = node.find("source")) {
@@ -67,7 +71,7 @@ Program read_program(const JsonNode& root, CaseSource& source) {
     if (!has(Strings{"O0", "O1", "O2", "O3", "Os", "Oz"}, level->text())) level->reject("expected O0 to O3, Os or Oz");
     program.optimize = level->text();
   }
-  if (program.language != Language::opencl_c) {
+  if (program.is_il()) {
     if (const std::string made = spirv_path(source.used(), program); source.has(made)) source.use(made);
   }
   return program;

@@ -190,6 +190,7 @@ class CaseWriter {
   Json expectation_json(const Variant& variant) {
     const Expectation& expected = variant.expected;
     Json object = Json::object();
+    if (expected.origin != Origin::stated) object["origin"] = kOriginNames[static_cast<std::size_t>(expected.origin)];
     for (const ExpectedMemory& part : expected.memory) {
       const Memory& memory = memory_named(variant.memory, part.name);
       Json& entry = object["memory"][part.name] = data_json(part.data, memory.type.scalar, part.name + "-expected");
@@ -218,7 +219,8 @@ class CaseWriter {
     set_unless(object["requires"], "opencl_c", variant.requirements.opencl_c);
     set_unless(object["requires"], "platform", variant.requirements.platform);
     set_unless(object["requires"], "device", variant.requirements.device);
-    object["program"][variant.program.language == Language::opencl_c ? "source" : "il"] = variant.program.file;
+    const char* not_il = variant.program.language == Language::binary ? "binary" : "source";
+    object["program"][variant.program.is_il() ? "il" : not_il] = variant.program.file;
     object["program"]["options"] = variant.program.options;
     set_unless(object["program"], "optimize", variant.program.optimize);
     for (const Memory& memory : variant.memory) object["memory"][memory.name] = memory_json(memory);

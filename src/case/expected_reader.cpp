@@ -2,6 +2,7 @@
 
 #include "case/value_reader.hpp"
 #include "util/error.hpp"
+#include "util/lookup.hpp"
 
 namespace clrepro {
 namespace {
@@ -48,9 +49,14 @@ Expectation read_expectation(const std::string& file, const Variant& variant, Ca
   JsonOrigin origin = JsonOrigin::of(document);
   if (variant.name != "base") origin.context = fmt::format("in variant \"{}\", ", variant.name);
   const JsonNode root(document.root(), origin);
-  root.allow_keys({"memory", "printf", "build", "error", "$schema"});
+  root.allow_keys({"memory", "printf", "build", "error", "origin", "$schema"});
 
   Expectation expected;
+  if (const auto node = root.find("origin")) {
+    const auto named = enum_named<Origin>(kOriginNames, node->text());
+    if (!named) node->reject("expected \"stated\", \"observed\" or \"reference\"");
+    expected.origin = *named;
+  }
   if (const auto memory = root.find("memory")) {
     for (const auto& [name, node] : memory->members()) {
       expected.memory.push_back(read_expected_memory(node, known_memory(name, variant.memory, node), source));

@@ -35,11 +35,14 @@ struct OpenRequest {
 struct BuildRequest {
   bool is_il = false;
   std::string options;
+  bool is_binary = false;
 };
 
 /// Answered by Kernels.
 struct KernelsRequest {
   Strings names;
+  /// Adds the properties "name N", "type N", "qualifier N" and "space N" for each parameter that the driver knows.
+  bool describe_parameters = false;
 };
 
 /// Carries the initial bytes of each memory (none: use the fill byte), then those of each write step.

@@ -138,7 +138,11 @@ class Translator {
     const Program& program = variant_->program;
     const Blob code = program_code(subject_, program);
     const std::string wish = "source_" + c_name_part(program.file);
-    if (program.language != Language::opencl_c) {
+    if (program.language == Language::binary) {
+      need({"binary"});
+      return fmt::format("create_binary_program({}, {});", file(wish, ".bin", code), code.size());
+    }
+    if (program.is_il()) {
       need({"il"});
       Version version = describe_spirv(code.view()).value_or(SpirvModule{}).version;
       version.resize(2);

@@ -27,6 +27,7 @@ Strings likely_kernel_names(const std::string& code) {
 
 void check_kernel_names(const Case& subject, const Variant& variant) {
   const std::string code = searchable_code(subject, variant.program);
+  if (variant.program.language == Language::binary) return;
   if (contains(code, "##")) return;  // a macro may put the name together
   for (const Step& step : variant.steps) {
     const Launch* launch = step.launch();

@@ -185,8 +185,10 @@ bool Execution::prepare() {
 
 bool Execution::build(Deadline deadline) {
   const Program& program = variant_.program;
-  const bool is_il = program.language != Language::opencl_c;
-  Exchange exchange = ask(BuildRequest{is_il, build_options(program)}, {program_code(subject_, program)}, deadline);
+  const bool is_il = program.is_il();
+  const bool is_binary = program.language == Language::binary;
+  Exchange exchange =
+      ask(BuildRequest{is_il, build_options(program), is_binary}, {program_code(subject_, program)}, deadline);
   if (const auto* built = exchange.reply_as<Built>()) {
     run_.build_log = replace_all(worker_.without_scratch_names(built->log), "<scratch>/temporary.cl", program.file);
     if (built->error == CL_SUCCESS) return true;
@@ -194,6 +196,10 @@ bool Execution::build(Deadline deadline) {
     exchange.reply = Refused{built->error};
   }
   const auto* refused = exchange.reply_as<Refused>();
+  if (is_binary && refused != nullptr && refused->error == CL_INVALID_BINARY &&
+      refuse("the program is a binary, and this driver does not take it")) {
+    return false;
+  }
   const bool rejects_program =
       refused != nullptr && (is_build_failure(refused->error) || (is_il && refused->error == CL_INVALID_VALUE));
   settle_stop(exchange, rejects_program ? std::optional(Outcome::build_error) : std::nullopt);

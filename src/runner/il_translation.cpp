@@ -79,7 +79,7 @@ Blob translate(const std::string& text, const Program& program) {
 }  // namespace
 
 void make_spirv(Case& subject, const Program& program) {
-  if (program.language == Language::opencl_c) return;
+  if (!program.is_il()) return;
   const std::string path = spirv_path(subject.files, program);
   if (subject.files.contains(path)) return;
   const std::string text = decode_text(subject.files.at(program.file).view(), program.file);

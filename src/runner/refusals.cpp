@@ -162,7 +162,7 @@ Reason refusal_by_device(const Case& subject, const Variant& variant, const Devi
   }
   if (auto reason = other_device_refusal(variant.requirements, device)) return reason;
   if (variant.requirements.images && !has_images(device)) return "the device has no images";
-  if (variant.program.language != Language::opencl_c && !expects_any(variant, {CL_INVALID_OPERATION})) {
+  if (variant.program.is_il() && !expects_any(variant, {CL_INVALID_OPERATION})) {
     if (auto reason = il_refusal(program_code(subject, variant.program), device)) return reason;
   }
   if (value_of(device.properties, "CL_DEVICE_COMPILER_AVAILABLE") == "false" &&

@@ -15,6 +15,22 @@ void CL_CALLBACK print_context_error(const char* message, const void* /*details*
   std::fprintf(stderr, "%s\n", message);
 }
 
+void add_parameters(cl_kernel kernel, Properties& properties) {
+  const std::uint64_t count = parse_unsigned(value_of(properties, "CL_KERNEL_NUM_ARGS")).value_or(0);
+  for (cl_uint index = 0; index < count; ++index) {
+    const InfoFunction info = std::bind_front(clGetKernelArgInfo, kernel, index);
+    cl_kernel_arg_address_qualifier space = 0;
+    cl_kernel_arg_type_qualifier qualifier = 0;
+    if (info(CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, nullptr) != CL_SUCCESS) return;
+    info(CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifier, &qualifier, nullptr);
+    const std::string number = std::to_string(index);
+    properties.push_back({"name " + number, query_text(info, CL_KERNEL_ARG_NAME)});
+    properties.push_back({"type " + number, query_text(info, CL_KERNEL_ARG_TYPE_NAME)});
+    properties.push_back({"qualifier " + number, std::to_string(qualifier)});
+    properties.push_back({"space " + number, std::to_string(space)});
+  }
+}
+
 }  // namespace
 
 Inventory OpenClBackend::load(const LoadRequest& request) {
@@ -82,9 +98,15 @@ Built OpenClBackend::build(const BuildRequest& request, const Blob& code) {
   const std::string source = code.text();
   const char* text = source.c_str();
   const std::size_t length = source.size();
-  program_ = cl::Program(request.is_il
-                             ? create_il_program(code)
-                             : channel_.create(CLREPRO_API(clCreateProgramWithSource), context_(), 1U, &text, &length));
+  if (request.is_binary) {
+    const auto* bytes = reinterpret_cast<const unsigned char*>(text);
+    program_ = cl::Program(channel_.create(CLREPRO_API(clCreateProgramWithBinary), context_(), 1U, &device_.handle,
+                                           &length, &bytes, nullptr));
+  } else {
+    program_ = cl::Program(
+        request.is_il ? create_il_program(code)
+                      : channel_.create(CLREPRO_API(clCreateProgramWithSource), context_(), 1U, &text, &length));
+  }
   channel_.announce("clBuildProgram");
   const cl_int error = clBuildProgram(program_(), 1, &device_.handle, request.options.c_str(), nullptr, nullptr);
   channel_.announce("clGetProgramBuildInfo");
@@ -106,6 +128,7 @@ Kernels OpenClBackend::create_kernels(const KernelsRequest& request) {
     for (Property& property : query_properties(std::bind_front(clGetKernelInfo, kernel), kKernelQueries)) {
       properties.push_back(std::move(property));
     }
+    if (request.describe_parameters) add_parameters(kernel, properties);
     described.kernels.push_back({name, std::move(properties)});
   }
   return described;
