@@ -15,13 +15,15 @@ clrepro_folder(case clrepro_os)
 clrepro_folder(result clrepro_case)
 clrepro_folder(protocol clrepro_result)
 clrepro_folder(worker clrepro_protocol PkgConfig::OPENCL)
+clrepro_folder(layer clrepro_protocol)
 clrepro_folder(runner clrepro_protocol ${SPIRV_TOOLS_LIBRARY})
 clrepro_folder(report clrepro_result ${STB_LIBRARY})
 clrepro_folder(bundle clrepro_report PkgConfig::LIBZIP PkgConfig::ISAL)
 clrepro_folder(workflows clrepro_bundle clrepro_runner)
 clrepro_folder(archive clrepro_bundle clrepro_runner)
 clrepro_folder(import clrepro_case)
-clrepro_folder(cli clrepro_workflows clrepro_archive clrepro_import CLI11::CLI11)
+clrepro_folder(capture clrepro_workflows)
+clrepro_folder(cli clrepro_capture clrepro_workflows clrepro_archive clrepro_import CLI11::CLI11)
 
 # A library that the worker has loaded shadows the version that a driver ships. These files pull in shared
 # libraries, so they stay in objects of their own, which the worker does not link.
@@ -51,3 +53,18 @@ target_link_options(clrepro-worker PRIVATE LINKER:--defsym=EVP_Digest=0,--defsym
 set_target_properties(clrepro-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CLREPRO_HELPER_DIR})
 install(TARGETS clrepro-worker DESTINATION ${CLREPRO_HELPER_DIR})
 add_dependencies(clrepro clrepro-worker)
+
+# The capture layer runs inside other programs, so like the worker it brings no shared library with it.
+# It is optimised in every build: it is on the path of each launch, and the preload's dlsym needs its tail call.
+target_compile_options(clrepro_layer PUBLIC -O2)
+foreach(entry layer preload)
+  add_library(clrepro-${entry} MODULE layer/entry/${entry}.cpp)
+  target_link_libraries(clrepro-${entry} PRIVATE clrepro_layer)
+  target_link_options(clrepro-${entry} PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,nodelete,-z,defs
+                      LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/layer/entry/exports.map
+                      LINKER:--defsym=EVP_Digest=0,--defsym=EVP_sha256=0)
+  set_target_properties(clrepro-${entry} PROPERTIES
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CLREPRO_HELPER_DIR})
+  install(TARGETS clrepro-${entry} DESTINATION ${CLREPRO_HELPER_DIR})
+  add_dependencies(clrepro clrepro-${entry})
+endforeach()

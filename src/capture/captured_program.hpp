@@ -1,0 +1,29 @@
+#pragma once
+
+#include <stdexcept>
+
+#include "capture/trace.hpp"
+#include "case/case.hpp"
+
+namespace clrepro {
+
+/// What was seen cannot be made into a case. The text says why.
+class NotCapturable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A case that has only a program so far, and what its reader should know.
+struct CaseDraft {
+  Case subject;
+  Strings notes;
+
+  Variant& variant() { return subject.variants.at(0); }
+  const Variant& variant() const { return subject.variants.at(0); }
+};
+
+/// The program of these builds, standing alone: its headers are among its files, and no path leaves the case.
+/// Several builds, or the inputs of a link, become one source that includes each.
+CaseDraft draft_program(const Trace& trace, const std::vector<std::uint64_t>& builds);
+
+}  // namespace clrepro

@@ -1,0 +1,125 @@
+#include "capture/signature_probe.hpp"
+
+#include <CL/cl.h>
+#include <fmt/format.h>
+
+#include "util/lookup.hpp"
+
+namespace clrepro {
+namespace {
+
+std::vector<Parameter> parameters_of(const KernelInfo& kernel) {
+  std::vector<Parameter> parameters;
+  for (;;) {
+    const auto fact = [&](const char* what) {
+      return value_of(kernel.properties, fmt::format("{} {}", what, parameters.size()));
+    };
+    const auto space = parse_unsigned(fact("space"));
+    if (!space) return parameters;
+    const std::string type_name(trim(replace_all(replace_all(fact("type"), "unsigned ", "u"), "*", "")));
+    const bool is_constant = space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+    const bool is_const = (parse_unsigned(fact("qualifier")).value_or(0) & CL_KERNEL_ARG_TYPE_CONST) != 0;
+    const bool is_memory = (is_constant || space == CL_KERNEL_ARG_ADDRESS_GLOBAL) && type_name != "sampler_t";
+    parameters.push_back({fact("name"), type_name, element_type_named(type_name), is_memory,
+                          space == CL_KERNEL_ARG_ADDRESS_LOCAL, is_constant || is_const});
+  }
+}
+
+bool may_be_typedef(const Parameter& parameter) {
+  const std::string& name = parameter.type_name;
+  return !parameter.type && !parameter.is_local && is_identifier(name) &&
+         !(name.starts_with("image") && name.ends_with("_t")) && !has(Strings{"void", "sampler_t", "queue_t"}, name);
+}
+
+/// Kernels whose required work-group size tells which built-in type a name stands for: 2 for the first, 1 for none.
+/// So the compiler answers, with all its macros and conditions, and nothing has to run.
+std::string type_questions(const Strings& names, const Strings& types) {
+  std::string source = "\n\n";
+  std::map<std::string, std::string> terms;
+  for (std::size_t index = 0; index < types.size(); ++index) {
+    const std::string& type = types[index];
+    const char* extension = type.starts_with("half") ? "fp16" : type.starts_with("double") ? "fp64" : "core";
+    terms[extension] += fmt::format(" + {} * __builtin_types_compatible_p(T, {})", index + 1, type);
+  }
+  source += fmt::format("#define CLREPRO_core(T) {}\n", terms["core"]);
+  for (const char* extension : {"fp16", "fp64"}) {
+    source += fmt::format(
+        "#ifdef cl_khr_{0}\n#pragma OPENCL EXTENSION cl_khr_{0} : enable\n#define CLREPRO_{0}(T) {1}\n"
+        "#else\n#define CLREPRO_{0}(T)\n#endif\n",
+        extension, terms[extension]);
+  }
+  for (const std::string& name : names) {
+    source += fmt::format(
+        "__kernel __attribute__((reqd_work_group_size(1 CLREPRO_core({0}) CLREPRO_fp16({0}) CLREPRO_fp64({0}), 1, "
+        "1)))\n"
+        "void clrepro_type_of_{0}(__global int *clrepro_unused) {{}}\n",
+        name);
+  }
+  return source;
+}
+
+}  // namespace
+
+std::optional<Signatures> SignatureProbe::read(const Case& subject, const Strings& kernels, const Device& device,
+                                               double seconds) {
+  const auto described = describe_kernels(subject, "", kernels, device, seconds);
+  if (!described) return std::nullopt;
+  Signatures signatures;
+  for (const KernelInfo& kernel : *described) signatures[kernel.name] = parameters_of(kernel);
+  if (subject.variants[0].program.language == Language::opencl_c)
+    resolve_typedefs(subject, signatures, device, seconds);
+  return signatures;
+}
+
+void SignatureProbe::resolve_typedefs(const Case& subject, Signatures& signatures, const Device& device,
+                                      double seconds) {
+  std::map<std::string, std::vector<Parameter*>> unknown;
+  for (auto& [kernel, parameters] : signatures) {
+    for (Parameter& parameter : parameters) {
+      if (may_be_typedef(parameter)) unknown[parameter.type_name].push_back(&parameter);
+    }
+  }
+  if (unknown.empty()) return;
+  Strings names;
+  Strings kernels;
+  for (const auto& [name, users] : unknown) kernels.push_back("clrepro_type_of_" + names.emplace_back(name));
+  const Strings types = element_type_names();
+  const auto answers = describe_kernels(subject, type_questions(names, types), kernels, device, seconds);
+  for (std::size_t index = 0; answers && index < std::min(answers->size(), names.size()); ++index) {
+    const Strings sizes = split(value_of((*answers)[index].properties, "CL_KERNEL_COMPILE_WORK_GROUP_SIZE"), " ,x");
+    const std::uint64_t code = sizes.empty() ? 0 : parse_unsigned(sizes[0]).value_or(0);
+    if (code < 2 || code - 2 >= types.size()) continue;
+    for (Parameter* parameter : unknown[names[index]]) parameter->type = element_type_named(types[code - 2]);
+  }
+}
+
+std::optional<std::vector<KernelInfo>> SignatureProbe::describe_kernels(const Case& subject,
+                                                                        const std::string& more_source,
+                                                                        const Strings& kernels, const Device& device,
+                                                                        double seconds) {
+  std::unique_ptr<WorkerProcess>& worker = workers_[device.driver.library];
+  if (!worker || !worker->is_alive()) {
+    worker = std::make_unique<WorkerProcess>(device.driver, false);
+    worker->load(seconds);
+  }
+  const auto ask = [&](const Request& request, Parts bulk = {}) {
+    return worker->is_alive() ? worker->ask(request, std::move(bulk), deadline_in(seconds)) : Exchange{};
+  };
+  const Program& program = subject.variants[0].program;
+  const bool is_source = program.language == Language::opencl_c;
+  const fs::path folder = worker->prepare_directory(build_folder(subject, program));
+  if (ask(OpenRequest{device.platform_index, device.device_index, folder}).reply_as<Opened>() == nullptr) return {};
+  const Exchange building =
+      ask(BuildRequest{program.is_il(), build_options(program) + (is_source ? " -cl-kernel-arg-info" : ""),
+                       program.language == Language::binary},
+          {Blob(program_code(subject, program).text() + more_source)});
+  std::optional<std::vector<KernelInfo>> described;
+  if (const auto* built = building.reply_as<Built>(); built != nullptr && built->error == CL_SUCCESS) {
+    const Exchange asking = ask(KernelsRequest{kernels, true});
+    if (const auto* answer = asking.reply_as<Kernels>()) described = answer->kernels;
+  }
+  ask(ReleaseRequest{});
+  return described;
+}
+
+}  // namespace clrepro

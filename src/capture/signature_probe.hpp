@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "case/case.hpp"
+#include "runner/device.hpp"
+#include "runner/worker_process.hpp"
+
+namespace clrepro {
+
+struct Parameter {
+  std::string name;
+  std::string type_name;            ///< without a pointer's star
+  std::optional<ElementType> type;  ///< of the value, or of what it points to; none for a struct
+  bool is_memory = false;
+  bool is_local = false;
+  bool is_const = false;
+};
+
+/// By kernel name. A kernel has no parameters here when the driver does not tell them.
+using Signatures = std::map<std::string, std::vector<Parameter>>;
+
+/// Learns kernels' parameters from builds of its own, since asking for them changes a build's options.
+class SignatureProbe {
+ public:
+  /// Nothing when the program does not build.
+  std::optional<Signatures> read(const Case& subject, const Strings& kernels, const Device& device, double seconds);
+
+ private:
+  std::optional<std::vector<KernelInfo>> describe_kernels(const Case& subject, const std::string& more_source,
+                                                          const Strings& kernels, const Device& device, double seconds);
+  void resolve_typedefs(const Case& subject, Signatures& signatures, const Device& device, double seconds);
+
+  std::map<std::string, std::unique_ptr<WorkerProcess>> workers_;  ///< by library
+};
+
+}  // namespace clrepro

@@ -1,0 +1,165 @@
+#include "layer/recorder.hpp"
+
+#include <pthread.h>
+
+#include <cstdlib>
+#include <set>
+
+#include "layer/driver.hpp"
+
+namespace clrepro::layer {
+namespace {
+
+/// An application may repeat a failing call without end.
+constexpr std::size_t kMostErrors = 100;
+constexpr std::uint64_t kMostDroppableBytes = 16 << 20;
+
+struct Recording {
+  fs::path folder;
+  std::shared_ptr<void> mapping;
+  pthread_key_t slot_key{};
+  std::atomic<std::size_t> errors = 0;
+  std::mutex mutex;
+  std::shared_ptr<Journal> events;
+  std::shared_ptr<Journal> launches;
+  std::set<std::string> notes;
+};
+
+void free_thread_slot(void* /*slot*/) {
+  if (own_slot != nullptr && own_slot->call == 0) std::exchange(own_slot, nullptr)->process = 0;
+}
+
+void mark_exit() {
+  if (own_slot != nullptr && own_slot->call != 0) return;  // it is the driver that exits
+  free_thread_slot(nullptr);
+  const int process = own_process_id();
+  for (ThreadSlot& slot : board->threads) {
+    if (slot.process == process) slot.process_exited = true;
+  }
+}
+
+void start_in_child() {
+  auto& recording = lasting<Recording>();
+  own_slot = nullptr;
+  if (recording.launches) recording.launches->keep();
+  recording.launches.reset();
+  recording.events.reset();
+  recording.mutex.unlock();
+}
+
+bool join_capture() noexcept try {
+  const char* folder = std::getenv(kCaptureFolderVariable);
+  if (folder == nullptr) return false;
+  auto& recording = lasting<Recording>();
+  recording.folder = folder;
+  recording.mapping = map_shared(recording.folder / kBoardFile, sizeof(Board));
+  auto* mapped = static_cast<Board*>(recording.mapping.get());
+  if (mapped->version != kBoardVersion) return false;
+  board = mapped;
+  ++board->processes;
+  pthread_key_create(&recording.slot_key, free_thread_slot);
+  pthread_atfork([] { lasting<Recording>().mutex.lock(); }, [] { lasting<Recording>().mutex.unlock(); },
+                 start_in_child);
+  std::atexit(mark_exit);
+  return true;
+} catch (const std::exception&) {
+  return false;  // the process has outlived its capture
+}
+
+}  // namespace
+
+bool start_recording() {
+  static const bool joined = join_capture();
+  return joined;
+}
+
+std::uint64_t new_id() {
+  return ++board->last_id;
+}
+
+Journal::Journal() : file_(lasting<Recording>().folder / (std::to_string(new_id()) + kJournalEnding)) {}
+
+Journal::~Journal() {
+  std::error_code ignored;
+  if (retired_ && !kept_ && fs::remove(file_.path(), ignored)) board->disk_used -= file_.size();
+}
+
+void Journal::append(bool is_data, std::string_view bytes) {
+  const JournalFrame frame{bytes.size(), is_data ? 1U : 0U};
+  const std::uint64_t size = sizeof frame + bytes.size();
+  // Data stops short of the limit, which leaves room for the records that say so.
+  const std::uint64_t limit = board->plan.disk_limit - (is_data ? board->plan.disk_limit / 16 : 0);
+  try {
+    if ((board->disk_used += size) > limit) throw Obstacle("its data would pass the disk limit; raise --max-disk");
+    file_.append({reinterpret_cast<const char*>(&frame), sizeof frame}, bytes);
+  } catch (...) {
+    board->disk_used -= size;
+    throw;
+  }
+}
+
+void Journal::add(JournalRecord record) {
+  try {
+    const Blob bytes = encode_record(std::move(record));
+    const std::lock_guard lock(mutex_);
+    append(false, bytes.view());
+  } catch (const std::exception&) {
+    ++board->lost_records;
+  }
+}
+
+DataPlace Journal::add_data(std::string_view bytes) {
+  const std::uint64_t hash = hash_of_bytes(bytes);
+  const std::lock_guard lock(mutex_);
+  for (auto [known, end] = places_.equal_range(hash); known != end; ++known) {
+    if (known->second.size == bytes.size() && file_.holds_at(known->second.offset, bytes)) return known->second;
+  }
+  append(true, bytes);
+  return places_.emplace(hash, DataPlace{file_.size() - bytes.size(), bytes.size()})->second;
+}
+
+std::uint64_t Journal::size() {
+  const std::lock_guard lock(mutex_);
+  return file_.size();
+}
+
+void record(JournalRecord entry) noexcept try {
+  auto& recording = lasting<Recording>();
+  const std::lock_guard lock(recording.mutex);
+  if (!recording.events) recording.events = std::make_shared<Journal>();
+  recording.events->add(std::move(entry));
+} catch (const std::exception&) {
+  ++board->lost_records;
+}
+
+void note(const std::string& text) noexcept {
+  auto& recording = lasting<Recording>();
+  std::unique_lock lock(recording.mutex);
+  const bool is_new = recording.notes.insert(text).second;
+  lock.unlock();
+  if (is_new) record(NoteRecord{text});
+}
+
+std::shared_ptr<Journal> launch_journal() {
+  auto& recording = lasting<Recording>();
+  const std::lock_guard lock(recording.mutex);
+  if (recording.launches && board->plan.saving == Saving::until_failure &&
+      recording.launches->size() > std::min(kMostDroppableBytes, board->plan.disk_limit / 8)) {
+    std::exchange(recording.launches, nullptr)->retire();
+  }
+  if (!recording.launches) recording.launches = std::make_shared<Journal>();
+  return recording.launches;
+}
+
+ThreadSlot& claim_thread_slot() {
+  own_slot = &claim_slot(board->threads);
+  own_slot->process_exited = false;
+  pthread_setspecific(lasting<Recording>().slot_key, own_slot);
+  return *own_slot;
+}
+
+void Call::report_error(std::uint64_t first_suspect) const noexcept {
+  if (++lasting<Recording>().errors <= kMostErrors) record(ErrorRecord{name(), error, 0, first_suspect});
+}
+
+}  // namespace clrepro::layer

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+
+#include "os/shared_file.hpp"
+#include "protocol/board.hpp"
+#include "protocol/journal.hpp"
+#include "protocol/watched_calls.hpp"
+
+namespace clrepro::layer {
+
+/// Null until `start_recording` has succeeded.
+inline Board* board = nullptr;
+
+/// Joins the capture that the environment names. False when there is none: the layer must then stay out of the way.
+bool start_recording();
+std::uint64_t new_id();
+
+/// One file of records and data, within the disk limit. Any thread may use it.
+class Journal {
+ public:
+  Journal();
+  Journal(const Journal&) = delete;
+  Journal& operator=(const Journal&) = delete;
+  ~Journal();
+
+  void add(JournalRecord record);
+  /// Equal data is stored once. Throws an Obstacle at the disk limit.
+  DataPlace add_data(std::string_view bytes);
+  std::uint64_t size();
+  /// Has the file removed when its last user is done, unless `keep` is called before that.
+  void retire() { retired_ = true; }
+  void keep() { kept_ = true; }
+
+ private:
+  void append(bool is_data, std::string_view bytes);
+
+  std::mutex mutex_;
+  GrowingFile file_;
+  std::unordered_multimap<std::uint64_t, DataPlace> places_;  ///< by hash
+  std::atomic<bool> retired_ = false;
+  std::atomic<bool> kept_ = false;
+};
+
+/// Writes to this process's journal. It never throws: a record that is lost is counted on the board.
+void record(JournalRecord entry) noexcept;
+/// Each text is recorded once.
+void note(const std::string& text) noexcept;
+/// Where the next saved launch goes.
+std::shared_ptr<Journal> launch_journal();
+
+/// Does the layer's own work, whose failure must never reach the application.
+template <typename Work>
+void quietly(const Work& work) noexcept {
+  try {
+    work();
+  } catch (const std::exception& error) {
+    note(error.what());
+  }
+}
+
+/// Takes a free slot of one of the board's tables for this process.
+template <typename Table>
+auto& claim_slot(Table& slots) {
+  const int process = own_process_id();
+  for (auto& slot : slots) {
+    int free = 0;
+    if (slot.process.compare_exchange_strong(free, process)) return slot;
+  }
+  return slots.back();
+}
+
+inline thread_local ThreadSlot* own_slot = nullptr;
+ThreadSlot& claim_thread_slot();
+
+/// Shows on the board, while it lives, that this thread is in a call. Calls nest when the driver calls back.
+class Call {
+ public:
+  explicit Call(WatchedCall which)
+      : which_(which),
+        slot_(own_slot != nullptr ? *own_slot : claim_thread_slot()),
+        outer_call_(slot_.call.load(std::memory_order_relaxed)),
+        outer_build_(slot_.build.load(std::memory_order_relaxed)) {
+    slot_.call.store(static_cast<std::uint32_t>(which), std::memory_order_relaxed);
+    works_on(0);
+  }
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call() {
+    slot_.call.store(outer_call_, std::memory_order_relaxed);
+    works_on(outer_build_);
+    slot_.passed.store(slot_.passed.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  }
+
+  void works_on(std::uint64_t build) { slot_.build.store(build, std::memory_order_relaxed); }
+  std::string name() const { return std::string(kWatchedCalls[static_cast<std::size_t>(which_)]); }
+  /// Records the driver's answer, if it was an error.
+  void report(std::uint64_t first_suspect = 0) const {
+    if (error != 0) report_error(first_suspect);
+  }
+
+  std::int32_t error = 0;
+
+ private:
+  void report_error(std::uint64_t first_suspect) const noexcept;
+
+  WatchedCall which_;
+  ThreadSlot& slot_;
+  std::uint32_t outer_call_;
+  std::uint64_t outer_build_;
+};
+
+/// The one object of its type. It is never destroyed, since applications call OpenCL from their own destructors.
+template <typename State>
+State& lasting() {
+  static auto* const state = new State;
+  return *state;
+}
+
+}  // namespace clrepro::layer
