@@ -20,3 +20,12 @@ target_compile_options(faulty-icd PRIVATE -Wno-pedantic -O0 -g)
 target_link_libraries(faulty-icd PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 add_executable(deny-ptrace tools/deny_ptrace.c)
+
+# Applications to capture.
+add_executable(scenes apps/scenes.c)
+add_executable(launch-loop apps/launch_loop.c)
+foreach(application scenes launch-loop)
+  target_compile_definitions(${application} PRIVATE _GNU_SOURCE CL_TARGET_OPENCL_VERSION=300)
+  target_compile_options(${application} PRIVATE -Wno-pedantic)
+  target_link_libraries(${application} PRIVATE PkgConfig::OPENCL Threads::Threads ${CMAKE_DL_LIBS})
+endforeach()
