@@ -26,6 +26,7 @@ struct Program {
   Strings headers;         ///< the case's files that the build may read
   Strings header_folders;  ///< the folders that its options search
 
+  bool is_text() const { return language != Language::spirv && language != Language::binary; }
   bool is_il() const { return language != Language::opencl_c && language != Language::binary; }
 
   bool operator==(const Program&) const = default;

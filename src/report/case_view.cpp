@@ -154,7 +154,7 @@ void add_sources(Json& view, const Case& subject, const std::vector<Run>& runs, 
   Strings left_out;
   for (const std::string& name : names) {
     const std::string_view bytes = subject.files.at(name).view();
-    const bool is_binary = name == program.file && program.language == Language::spirv;
+    const bool is_binary = name == program.file && !program.is_text();
     if (is_binary || bytes.size() > limit) {
       left_out.push_back(name);
     } else {
@@ -164,6 +164,15 @@ void add_sources(Json& view, const Case& subject, const std::vector<Run>& runs, 
   }
   view["sources_left_out"] = shorten(join(left_out, ", "), 300);
   view["options"] = shorten(program.options, 500);
+}
+
+std::string origin_sentence(const Case& subject) {
+  switch (subject.variants[0].expected.origin) {
+    case Origin::observed:
+      return "The expected values were observed in the application, and are not known to be right.";
+    case Origin::reference: return "The expected values are what a reference device gave.";
+    default: return "";
+  }
 }
 
 Json attachment_views(const Case& subject, std::size_t limit) {
@@ -202,6 +211,7 @@ Json case_view(const Case& subject, const std::vector<Run>& runs, const ReportLi
   view["runs"] = explained_runs(runs, limits);
   view["environments"] = environment_views(columns);
   view["has_environments"] = !view["environments"].empty();
+  view["origin"] = origin_sentence(subject);
   add_sources(view, subject, runs, limits);
   view["attachments"] = attachment_views(subject, limits.block);
   const auto issue = subject.files.find("issue.md");

@@ -110,7 +110,7 @@ class Scrubber {
     Case draft = best_.subject;
     for (const Variant& variant : draft.variants) {
       const Program& program = variant.program;
-      if (program.language == Language::spirv) continue;
+      if (!program.is_text()) continue;
       Strings names = program.headers;
       names.push_back(program.file);
       for (const std::string& name : names) {
@@ -155,6 +155,7 @@ class Scrubber {
         expected.printed_lines.reset();
         continue;
       }
+      expected.origin = Origin::reference;
       for (ExpectedMemory& part : expected.memory) {
         const std::size_t width = size_of(memory_named(variant.memory, part.name).type.scalar);
         part.data = ListedValues{truth->outputs.at(part.name).slice(part.offset * width, part.count * width)};

@@ -37,7 +37,7 @@ adb pull $remote/record.jsonl android/record.jsonl >/dev/null || exit "$status"
 attach=
 if grep -q '"outcome": "crash"' android/record.jsonl; then
   after=$(newest_tombstone)
-  # Without root the tombstone itself cannot be read, but the crash log has its first part.
+  # On a locked device the tombstone itself cannot be read, but the crash log has its first part.
   if [ "$after" = "$before" ] || ! adb pull "$after" android/tombstone.txt >/dev/null; then
     adb shell "logcat -d -b crash -T '$since'" >android/tombstone.txt
   fi
