@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 build=${CLREPRO_BUILD:-build}
-[ $# -gt 0 ] || set -- src tests scripts .ci
+[ $# -gt 0 ] || set -- src tests scripts templates .ci
 
 # Runs a command on the files in the chosen folders whose names match a pattern, if there are any.
 folders=("$@")

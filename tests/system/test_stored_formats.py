@@ -1,0 +1,23 @@
+"""What earlier releases wrote must open in this one. Never regenerate the files in tests/data."""
+from support import ROOT, bundle_files, measured_on
+
+NVIDIA = ROOT / "tests" / "data" / "format-1-nvidia.zip"
+
+
+def test_the_first_format_1_bundle_opens_whole(clrepro):
+    failed, passed = clrepro.json("show", NVIDIA, code=0)["runs"]
+    assert (failed["variant"], failed["outcome"], passed["outcome"]) == ("base", "build-error", "pass")
+    assert failed["device"]["name"] == "NVIDIA H200" and "changes address space" in failed["build_log"]
+    assert failed["environment"]["system"]["gpu 0 pci id"] == "10de:2335 (rev a1)"
+    assert failed["environment"]["device"]["CL_DEVICE_UUID_KHR"] == "<removed>"
+    for kind in ("text", "markdown", "forum", "html", "intel"):
+        assert "580.178.04" in clrepro("show", NVIDIA, "--format", kind, code=0).stdout
+
+
+def test_it_replays_on_cpu_drivers_and_keeps_its_runs(clrepro, pocl, intel, tmp_path):
+    for driver, icd, verdict in (("pocl-3.1", pocl, "not-reproduced"), ("intel-cpu", intel, "reproduced")):
+        replay = clrepro.json("replay", NVIDIA, "--icd", icd, "-o", "reply.zip")
+        assert replay["verdict"] == verdict or not measured_on(driver, replay["runs"][0])
+        reply = bundle_files(tmp_path / "reply.zip")
+        for name, content in bundle_files(NVIDIA).items():
+            assert reply[name] == content or not name.startswith(("runs/", "case/"))
