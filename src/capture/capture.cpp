@@ -64,7 +64,7 @@ void bundle_observed(Workshop& workshop, CaseDraft draft, const SavedLaunches& l
         "nothing is expected, for the outputs of {} are missing: {}", describe({launch}),
         launch->end && !launch->end->obstacle.empty() ? launch->end->obstacle : "it was not seen to end well"));
   }
-  workshop.complete(draft, case_name(launches), describe(launches), first.kernel.device);
+  Workshop::complete(draft, case_name(launches), describe(launches), first.kernel.device);
   const Run run = workshop.replay(draft.subject, device);
   const char* passed = is_observed ? "it replays to the same values" : "it replays to the end";
   workshop.write(draft, {run},

@@ -191,7 +191,7 @@ CaseDraft draft_program(const Trace& trace, const std::vector<std::uint64_t>& bu
   Strings link_options;
   for (const std::uint64_t id : builds) gather_inputs(trace, id, inputs, link_options);
   if (inputs.empty()) throw NotCapturable("its program was linked from nothing");
-  CaseDraft draft{{"captured"}};
+  CaseDraft draft{{"captured"}, inputs[0]->application};
   draft.subject.variants.emplace_back();
   if (inputs.size() == 1 && inputs[0]->kind != CodeKind::source) {
     set_compiled_program(*inputs[0], draft);

@@ -16,6 +16,7 @@ class NotCapturable : public std::runtime_error {
 /// A case that has only a program so far, and what its reader should know.
 struct CaseDraft {
   Case subject;
+  std::string application;
   Strings notes;
 
   Variant& variant() { return subject.variants.at(0); }

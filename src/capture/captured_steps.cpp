@@ -21,6 +21,7 @@ struct View {
   std::string name;
   ElementType type;
   bool is_compared = false;
+  Blob last_output;  ///< only if the last launch had it
 };
 
 /// Memory of its own: a buffer with its sub-buffers, an image or an allocation.
@@ -70,7 +71,9 @@ class StepWriter {
       add_step(launch->record);
       apply(*launch, launch->outputs);
     }
-    if (std::all_of(launches.begin(), launches.end(), std::mem_fn(&SavedLaunch::has_outputs))) expect_content();
+    if (std::all_of(launches.begin(), launches.end(), std::mem_fn(&SavedLaunch::has_outputs))) {
+      expect_content(*launches.back());
+    }
   }
 
  private:
@@ -247,12 +250,18 @@ class StepWriter {
     variant_.steps.push_back({launch});
   }
 
-  void expect_content() {
+  void expect_content(const SavedLaunch& last) {
+    // Some drivers give overlapping sub-buffers a copy each, so what was read from each counts, not their sum.
+    for (const SeenArgument& argument : last.record.arguments) {
+      const auto* use = std::get_if<MemoryUse>(&argument);
+      if (use != nullptr) view_of(last.record, *use).last_output = last.outputs[use->memory].slice(use->offset);
+    }
     variant_.expected.origin = Origin::observed;
     for (const auto& [id, root] : roots_) {
       for (const View& view : root.views) {
         if (!view.is_compared) continue;
-        const Blob bytes = root.content.slice(view.seen.origin - root.base, view.seen.size);
+        const Blob bytes = view.last_output.empty() ? root.content.slice(view.seen.origin - root.base, view.seen.size)
+                                                    : view.last_output;
         variant_.expected.memory.push_back(
             {view.name, 0, memory_named(variant_.memory, view.name).lane_count(), data_as(bytes, view.type)});
       }

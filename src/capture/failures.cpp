@@ -56,7 +56,7 @@ void replay_failure(Workshop& workshop, CaseDraft& draft, const std::string& nam
     constexpr double kSecondsToStartCold = 2;
     draft.variant().timeout_seconds = std::ceil(*workshop.settings().timeout_seconds) + kSecondsToStartCold;
   }
-  workshop.complete(draft, name, fmt::format("{} ({})", symptom.words, bundle.subject), device);
+  Workshop::complete(draft, name, fmt::format("{} ({})", symptom.words, bundle.subject), device);
   const Run run = workshop.replay(draft.subject, workshop.find_device(device));
   if (run.outcome == Outcome::not_run) {
     bundle.replay = "it was not replayed: " + run.reason;

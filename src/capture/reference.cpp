@@ -86,7 +86,7 @@ void compare_with_reference(Workshop& workshop, CaseDraft draft, const SavedLaun
   const std::string subject = describe(launches);
   const auto set_apart = [&](const std::string& reason) { result.set_apart.push_back({subject, reason}); };
   if (draft.variant().expected.origin != Origin::observed) throw NotCapturable("its outputs were not seen");
-  workshop.complete(draft, case_name(launches), subject, kernel.device);
+  Workshop::complete(draft, case_name(launches), subject, kernel.device);
   const Case observed = draft.subject;
   const Device* suspect = workshop.find_device(kernel.device);
 
@@ -132,8 +132,8 @@ void compare_with_reference(Workshop& workshop, CaseDraft draft, const SavedLaun
                             " is compared byte by byte; if it holds floats or padding, the difference may be harmless");
     }
   }
-  workshop.complete(draft, case_name(launches),
-                    fmt::format("{} differs from the reference in {}", subject, join(differing, ", ")), kernel.device);
+  Workshop::complete(draft, case_name(launches),
+                     fmt::format("{} differs from the reference in {}", subject, join(differing, ", ")), kernel.device);
   const Run run = workshop.replay(draft.subject, suspect);
   const bool shows = run.outcome == Outcome::mismatch;
   workshop.write(draft, {run, workshop.replay(draft.subject, witness)},

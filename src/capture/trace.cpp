@@ -75,6 +75,7 @@ class TraceReader {
       }
       BuildRecord content = build;
       content.id = 0;
+      content.application.clear();
       unified_[id] = by_content.try_emplace(encode_record(std::move(content)).text(), id).first->second;
     }
   }

@@ -30,6 +30,15 @@ std::optional<Device> device_like(const std::vector<Device>& devices, const Seen
   return found;
 }
 
+/// Without the extension such a program fails to build, which is no fault of another driver's.
+bool computes_in_half(const CaseDraft& draft) {
+  const std::vector<Memory>& all = draft.variant().memory;
+  return std::any_of(
+             all.begin(), all.end(),
+             [](const Memory& memory) { return memory.image() == nullptr && memory.type.scalar == Scalar::f16; }) &&
+         contains(searchable_code(draft.subject, draft.variant().program), "cl_khr_fp16");
+}
+
 }  // namespace
 
 Workshop::Workshop(const CaptureSettings& settings, const Templates& templates, CaptureResult& result)
@@ -94,6 +103,9 @@ CaseDraft Workshop::draft_launches(const Trace& trace, const SavedLaunches& laun
     throw NotCapturable("it takes several sources that were compiled apart, and they do not build as one");
   }
   add_launches(draft, launches, known->second.value_or(Signatures{}));
+  if (device != nullptr && device->has_extension("cl_khr_fp16") && computes_in_half(draft)) {
+    draft.variant().requirements.extensions.emplace_back("cl_khr_fp16");
+  }
   return draft;
 }
 
@@ -116,9 +128,8 @@ const Environment& Workshop::environment_of(const Device& device) {
   return environments_.emplace_back(device.identity, probe_environment(device, false)).second;
 }
 
-void Workshop::complete(CaseDraft& draft, const std::string& name, const std::string& title,
-                        const SeenDevice& device) const {
-  const std::string application = fs::path(settings_.application.at(0)).filename().string();
+void Workshop::complete(CaseDraft& draft, const std::string& name, const std::string& title, const SeenDevice& device) {
+  const std::string& application = draft.application;
   Case& subject = draft.subject;
   subject.name = name;
   subject.title = application + ": " + title;

@@ -24,7 +24,7 @@ class Workshop {
   const Device* find_device(const SeenDevice& seen);
   Run replay(const Case& subject, const Device* device, RunOptions options = {});
   /// Gives the draft its title and notes, and checks it.
-  void complete(CaseDraft& draft, const std::string& name, const std::string& title, const SeenDevice& device) const;
+  static void complete(CaseDraft& draft, const std::string& name, const std::string& title, const SeenDevice& device);
   /// `bundle` has its words filled in; the first run is on the application's device.
   void write(const CaseDraft& draft, std::vector<Run> runs, CapturedBundle bundle);
 

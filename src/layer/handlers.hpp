@@ -292,6 +292,22 @@ inline constexpr auto set_user_event = [](Call&, auto pass, cl_event event, cl_i
   return error;
 };
 
+inline constexpr auto set_event_callback = [](Call&, auto pass, cl_event event, cl_int status, auto callback,
+                                              void* data) {
+  using Held = std::pair<decltype(callback), void*>;
+  Held* held = saves_data() && callback != nullptr ? new (std::nothrow) Held(callback, data) : nullptr;
+  if (held == nullptr) return pass(event, status, callback, data);
+  const auto marked = [](cl_event ended, cl_int reached, void* own) {
+    const std::unique_ptr<Held> wanted(static_cast<Held*>(own));
+    ++open_callbacks;
+    wanted->first(ended, reached, wanted->second);
+    --open_callbacks;
+  };
+  const cl_int error = pass(event, status, marked, held);
+  if (error != CL_SUCCESS) delete held;
+  return error;
+};
+
 inline constexpr auto finish = [](Call& call, auto pass, cl_command_queue queue) {
   return wait_on(QueueWait(queue), QueueWait::Waited::for_all, call, pass, queue);
 };

@@ -39,6 +39,7 @@ std::uint64_t record_once(BuildRecord build) {
   std::uint64_t& id = programs.builds[std::move(content)];
   if (id == 0) {
     build.id = id = new_id();
+    build.application = own_process_name();
     record(std::move(build));
   }
   return id;

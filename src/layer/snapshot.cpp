@@ -60,7 +60,7 @@ std::shared_ptr<Snapshot> Snapshot::take(const LaunchCall& call, const QueueFact
   const cl_uint dimensions = call.dimensions <= 3 ? call.dimensions : 0;
   self.launch_ = {number, kernel, sizes_of(call.global, dimensions), sizes_of(call.local, dimensions),
                   sizes_of(call.offset, dimensions)};
-  self.may_wait_ = open_user_events <= 0;
+  self.may_wait_ = open_user_events <= 0 && open_callbacks == 0;
   attempt(self.launch_.obstacle, [&] {
     self.sources_ = resolve_arguments(arguments, self.launch_);
     for (const MemorySource& source : self.sources_) self.may_wait_ &= !source.has_atomics;

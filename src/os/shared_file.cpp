@@ -67,6 +67,10 @@ int own_process_id() {
   return getpid();
 }
 
+std::string own_process_name() {
+  return program_invocation_short_name;
+}
+
 std::string library_holding(const void* address) {
   Dl_info found{};
   return dladdr(address, &found) != 0 && found.dli_fname != nullptr ? found.dli_fname : "";

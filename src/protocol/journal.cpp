@@ -11,7 +11,8 @@ auto fields(SeenDevice& v) { return std::tie(v.platform, v.name, v.driver_versio
 auto fields(SeenHeader& v) { return std::tie(v.path, v.text); }
 auto fields(SeenFolder& v) { return std::tie(v.use, v.written, v.path, v.headers); }
 auto fields(BuildRecord& v) {
-  return std::tie(v.id, v.kind, v.code, v.options, v.device, v.folders, v.passed_headers, v.linked, v.specialised);
+  return std::tie(v.id, v.kind, v.code, v.options, v.device, v.folders, v.passed_headers, v.linked, v.specialised,
+                  v.application);
 }
 auto fields(BinaryRecord& v) { return std::tie(v.build, v.hash); }
 auto fields(KernelRecord& v) { return std::tie(v.tally, v.build, v.name, v.device, v.first_launch); }

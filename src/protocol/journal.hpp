@@ -65,6 +65,7 @@ struct BuildRecord {
   std::vector<SeenHeader> passed_headers;
   std::vector<std::uint64_t> linked;
   bool specialised = false;
+  std::string application;  ///< the process's name, which a script that starts it would hide
 };
 
 /// The application fetched a build's binary, and may make a program of it later.

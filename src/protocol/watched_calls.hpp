@@ -27,7 +27,7 @@
   X(clSetKernelArg, 4, set_argument) X(clSetKernelArgSVMPointer, 3, set_pointer) \
   X(clEnqueueNDRangeKernel, 9, launch) X(clEnqueueTask, 5, launch_task) X(clEnqueueNativeKernel, 10, not_capturable) \
   X(clCreateUserEvent, 2, create_user_event) X(clSetUserEventStatus, 2, set_user_event) \
-  X(clFinish, 1, finish) X(clWaitForEvents, 2, wait_for_events) \
+  X(clSetEventCallback, 4, set_event_callback) X(clFinish, 1, finish) X(clWaitForEvents, 2, wait_for_events) \
   X(clEnqueueReadBuffer, 9, transfer) X(clEnqueueReadBufferRect, 14, transfer) X(clEnqueueReadImage, 11, transfer) \
   X(clEnqueueMapBuffer, 10, transfer) X(clEnqueueMapImage, 12, transfer) \
   X(clEnqueueSVMMap, 8, pointer_transfer) X(clEnqueueSVMMemcpy, 8, pointer_transfer) \

@@ -2,7 +2,6 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "host.h"
@@ -91,6 +90,46 @@ static void user_event(void) {
   for (int index = 0; index < kCount; ++index) late[index] = 41;
   check(clSetUserEventStatus(gate, CL_COMPLETE));
   print_sum(data);
+}
+
+static cl_event relayed;
+
+static void launch_again(cl_event event, cl_int status, void* kernel) {
+  (void)event;
+  check(status);
+  cl_event launched = NULL;
+  check(clEnqueueTask(queue, kernel, 0, NULL, &launched));
+  check(clFlush(queue));
+  __atomic_store_n(&relayed, launched, __ATOMIC_RELEASE);
+}
+
+/// The second launch comes from the first one's callback, where nothing may block.
+static void callback(void) {
+  cl_mem data = ramp(0, kCount);
+  cl_kernel slow =
+      kernel_of(program_of("kernel void slow(volatile global int *v) { while (++v[0] < 100000000) {} }"), "", "slow");
+  set_memory(slow, 0, data);
+  cl_kernel add = adder(program_of(kAdd), data, 1);
+  cl_event first = NULL;
+  check(clEnqueueTask(queue, slow, 0, NULL, &first));
+  check(clSetEventCallback(first, CL_COMPLETE, launch_again, add));
+  check(clFlush(queue));
+  while (__atomic_load_n(&relayed, __ATOMIC_ACQUIRE) == NULL) usleep(1000);
+  print_sum(data);
+}
+
+/// SOURCE: four launches as in `given`, all enqueued before a user event lets them run.
+static void gated(void) {
+  cl_event gate = clCreateUserEvent(context, NULL);
+  check(clEnqueueBarrierWithWaitList(queue, 1, &gate, NULL));
+  cl_kernel kernel = kernel_of(program_of(arguments[0]), "", "k");
+  set_memory(kernel, 0, ramp(0, kCount));
+  for (int turn = 1; turn <= 4; ++turn) {
+    check(clSetKernelArg(kernel, 1, sizeof turn, &turn));
+    launch(kernel, kCount);
+  }
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  check(clFinish(queue));
 }
 
 /// Two programs, with a write by the host between their launches.
@@ -216,8 +255,9 @@ int main(int count, char** words) {
   const struct {
     const char* name;
     void (*play)(void);
-  } scenes[] = {SCENE(given),  SCENE(kinds),    SCENE(overlap), SCENE(user_event), SCENE(chain),    SCENE(linked),
-                SCENE(cached), SCENE(pointers), SCENE(threads), SCENE(mistake),    SCENE(looked_up)};
+  } scenes[] = {SCENE(given),     SCENE(kinds),    SCENE(overlap),  SCENE(user_event), SCENE(chain),
+                SCENE(linked),    SCENE(cached),   SCENE(pointers), SCENE(threads),    SCENE(mistake),
+                SCENE(looked_up), SCENE(callback), SCENE(gated)};
   arguments = words + 2;
   for (size_t index = 0; count > 1 && index < sizeof scenes / sizeof *scenes; ++index) {
     if (strcmp(words[1], scenes[index].name) != 0) continue;

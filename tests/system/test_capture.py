@@ -68,6 +68,7 @@ def test_a_failed_build_keeps_its_headers(capture, only_case, oclgrind, tmp_path
     document = capture(oclgrind, [], "-c", '"$@"; rm -r private', "sh", SCENES, "given", '#include "outer.h"\n' + ADDS,
                        f"-I {tmp_path}/private/api", program="sh")
     host, _, files = only_case(document, "build-error")
+    assert host["title"].startswith("scenes: clBuildProgram")
     assert host["program"]["options"] == "-I include/1/api" and b"deep down" in files["include/1/inner.h"]
     assert "deep down" in document["bundles"][0]["replay"] and document["application"]["runs"] == 1
 
@@ -133,6 +134,17 @@ def test_overlapping_sub_buffers(capture, only_case, pocl):
 def test_a_launch_behind_a_user_event(capture, only_case, drivers, driver):
     host, expected, _ = only_case(capture(drivers[driver], ["--all", "--timeout", 60], "user_event"))
     assert host["memory"]["data"]["init"] == {"fill": 41} and expected["memory"]["data"] == {"fill": 42}
+
+
+def test_a_launch_from_a_callback(capture, only_case, intel):
+    _, expected, _ = only_case(capture(intel, ["--kernel", "add", "--timeout", 60], "callback"))
+    assert expected["memory"]["data"]["values"][0] == 100000001
+
+
+def test_a_crash_behind_a_user_event(capture, only_case, pocl):
+    document = capture(pocl, ["--once"], "gated", CRASHES)
+    only_case(document, "crash")
+    assert document["bundles"][0]["launch"] == 3
 
 
 def test_a_range_is_one_case(capture, only_case, oclgrind):
