@@ -1,4 +1,7 @@
-// For scripts/bench-capture.py: launch-loop BATCHES LAUNCHES prints each batch's CPU microseconds for one launch.
+// For scripts/bench-capture.py: launch-loop PAIRS LAUNCHES. Each line gives the cost of a launch straight to the
+// driver, and then through the loader and its layers. They take turns, so that the machine's load meets both alike.
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <CL/cl_icd.h>
 #include <time.h>
 
 #include "host.h"
@@ -9,15 +12,16 @@ static double cpu_microseconds(void) {
   return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }
 
-/// Not inlined, so that a profiler can count it alone.
-__attribute__((noinline)) static void batch(cl_kernel kernel, int launches) {
-  static int turn = 0;
-  for (int index = 0; index < launches; ++index) {
-    ++turn;
-    check(clSetKernelArg(kernel, 1, sizeof turn, &turn));
-    launch(kernel, kCount);
+/// The CPU microseconds, on all threads, for one launch through these functions.
+static double batch(const cl_icd_dispatch* api, cl_kernel kernel, int launches) {
+  const size_t items = kCount;
+  const double start = cpu_microseconds();
+  for (int turn = 1; turn <= launches; ++turn) {
+    check(api->clSetKernelArg(kernel, 1, sizeof turn, &turn));
+    check(api->clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL));
   }
-  check(clFinish(queue));
+  check(api->clFinish(queue));
+  return (cpu_microseconds() - start) / launches;
 }
 
 int main(int count, char** words) {
@@ -30,10 +34,13 @@ int main(int count, char** words) {
   check(clSetKernelArg(kernel, 1, sizeof launches, &launches));
   launch(kernel, kCount);  // some drivers compile here
   check(clFinish(queue));
-  for (int done = 0; done < atoi(words[1]); ++done) {
-    const double start = cpu_microseconds();
-    batch(kernel, launches);
-    printf("%.4f\n", (cpu_microseconds() - start) / launches);
+  const cl_icd_dispatch loader = {
+      .clSetKernelArg = clSetKernelArg, .clEnqueueNDRangeKernel = clEnqueueNDRangeKernel, .clFinish = clFinish};
+  const cl_icd_dispatch* apis[2] = {*(const cl_icd_dispatch**)queue, &loader};
+  for (int pair = 0; pair < atoi(words[1]); ++pair) {
+    double times[2];
+    for (int turn = pair; turn < pair + 2; ++turn) times[turn % 2] = batch(apis[turn % 2], kernel, launches);
+    printf("%.4f %.4f\n", times[0], times[1]);
   }
   return 0;
 }
