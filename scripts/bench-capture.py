@@ -23,11 +23,13 @@ def main() -> None:
     print(f"{'':12}{'direct us':>10}{'layer us':>10}{'ratio':>8}   quartiles of the ratio")
     with tempfile.TemporaryDirectory() as folder:
         capture = [str(build / "bin/clrepro"), "capture", "-o", folder]
-        for mode, pairs, prefix in [("no layer", 2000, []),
-                                    ("first pass", 2000, [*capture, "--"]),
-                                    ("not chosen", 2000, [*capture, "--kernel", "another", "--"]),
-                                    ("--once", 60, [*capture, "--once", "--"]),
-                                    ("captured", 60, [*capture, "--launch", "2-999999999", "--"])]:
+        modes: list[tuple[str, int, list[str]]] = [
+            ("no layer", 2000, []),
+            ("first pass", 2000, [*capture, "--"]),
+            ("not chosen", 2000, [*capture, "--kernel", "another", "--"]),
+            ("--once", 60, [*capture, "--once", "--"]),
+            ("captured", 60, [*capture, "--launch", "2-999999999", "--"])]
+        for mode, pairs, prefix in modes:
             command = [*prefix, *TIDY, str(build / "tests/launch-loop"), str(pairs), str(LAUNCHES_IN_BATCH)]
             result = subprocess.run(command, capture_output=True, text=True)
             times = [[float(word) for word in line.split()] for line in result.stdout.splitlines()]

@@ -97,6 +97,16 @@ std::optional<std::vector<KernelInfo>> SignatureProbe::describe_kernels(const Ca
                                                                         const std::string& more_source,
                                                                         const Strings& kernels, const Device& device,
                                                                         double seconds) {
+  if (subject.variants[0].program.language != Language::opencl_c)
+    return build(subject, "", "", kernels, device, seconds);
+  // The optimiser may take minutes, or be what crashes. But without it, an `inline` function may fail to link.
+  auto described = build(subject, more_source, " -cl-kernel-arg-info -cl-opt-disable", kernels, device, seconds);
+  return described ? described : build(subject, more_source, " -cl-kernel-arg-info", kernels, device, seconds);
+}
+
+std::optional<std::vector<KernelInfo>> SignatureProbe::build(const Case& subject, const std::string& more_source,
+                                                             const std::string& more_options, const Strings& kernels,
+                                                             const Device& device, double seconds) {
   std::unique_ptr<WorkerProcess>& worker = workers_[device.driver.library];
   if (!worker || !worker->is_alive()) {
     worker = std::make_unique<WorkerProcess>(device.driver, false);
@@ -106,12 +116,10 @@ std::optional<std::vector<KernelInfo>> SignatureProbe::describe_kernels(const Ca
     return worker->is_alive() ? worker->ask(request, std::move(bulk), deadline_in(seconds)) : Exchange{};
   };
   const Program& program = subject.variants[0].program;
-  const bool is_source = program.language == Language::opencl_c;
   const fs::path folder = worker->prepare_directory(build_folder(subject, program));
   if (ask(OpenRequest{device.platform_index, device.device_index, folder}).reply_as<Opened>() == nullptr) return {};
   const Exchange building =
-      ask(BuildRequest{program.is_il(), build_options(program) + (is_source ? " -cl-kernel-arg-info" : ""),
-                       program.language == Language::binary},
+      ask(BuildRequest{program.is_il(), build_options(program) + more_options, program.language == Language::binary},
           {Blob(program_code(subject, program).text() + more_source)});
   std::optional<std::vector<KernelInfo>> described;
   if (const auto* built = building.reply_as<Built>(); built != nullptr && built->error == CL_SUCCESS) {

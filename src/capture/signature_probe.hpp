@@ -30,6 +30,9 @@ class SignatureProbe {
  private:
   std::optional<std::vector<KernelInfo>> describe_kernels(const Case& subject, const std::string& more_source,
                                                           const Strings& kernels, const Device& device, double seconds);
+  std::optional<std::vector<KernelInfo>> build(const Case& subject, const std::string& more_source,
+                                               const std::string& more_options, const Strings& kernels,
+                                               const Device& device, double seconds);
   void resolve_typedefs(const Case& subject, Signatures& signatures, const Device& device, double seconds);
 
   std::map<std::string, std::unique_ptr<WorkerProcess>> workers_;  ///< by library
