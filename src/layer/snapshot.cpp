@@ -88,8 +88,8 @@ void Snapshot::call_back(cl_event event, void(CL_CALLBACK* callback)(cl_event, c
 void Snapshot::save_inputs() {
   std::call_once(inputs_saved_, [this] {
     attempt(launch_.obstacle, [this] {
-      for (std::size_t index = 0; index < inputs_.contents.size(); ++index) {
-        const std::string content = std::move(inputs_.contents[index]);
+      for (std::string& read : inputs_.contents) {
+        const std::string content = std::move(read);
         if (holds_pointer(content)) throw Obstacle(kPointerObstacle);
         launch_.inputs.push_back(journal_->add_data(content));
       }

@@ -34,7 +34,7 @@ struct SeenDevice {
   std::string driver_version;
   std::string library;
 
-  auto operator<=>(const SeenDevice&) const = default;
+  auto operator<=>(const SeenDevice&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 struct SeenHeader {
