@@ -45,8 +45,9 @@ struct Tolerance {
   std::optional<double> ulp;
   std::optional<double> absolute;
   std::optional<double> relative;
+  bool finite_only = false;  ///< an expected NaN takes any value, and an expected infinity any but NaN
 
-  bool is_exact() const { return !ulp && !absolute && !relative; }
+  bool is_exact() const { return !ulp && !absolute && !relative && !finite_only; }
 };
 
 struct ExpectedMemory {

@@ -201,6 +201,7 @@ class CaseWriter {
       if (part.tolerance.ulp) entry["ulp"] = *part.tolerance.ulp;
       if (part.tolerance.absolute) entry["abs"] = *part.tolerance.absolute;
       if (part.tolerance.relative) entry["rel"] = *part.tolerance.relative;
+      set_unless(entry, "finite_only", part.tolerance.finite_only);
     }
     if (expected.printed_lines) object["printf"] = *expected.printed_lines;
     if (expected.build_error) object["build"] = "error";

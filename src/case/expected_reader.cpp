@@ -16,13 +16,14 @@ std::optional<double> read_tolerance(const JsonNode& node, const std::string& ke
 
 ExpectedMemory read_expected_memory(const JsonNode& node, const Memory& memory, CaseSource& source) {
   Strings keys = kDataKeys;
-  keys.insert(keys.end(), {"offset", "count", "ulp", "abs", "rel"});
+  keys.insert(keys.end(), {"offset", "count", "ulp", "abs", "rel", "finite_only"});
   node.allow_keys(keys);
   ExpectedMemory expected{memory.name,
                           node.whole_number_or("offset", 0),
                           0,
                           read_data(node, memory.type.scalar, source),
-                          {read_tolerance(node, "ulp"), read_tolerance(node, "abs"), read_tolerance(node, "rel")}};
+                          {read_tolerance(node, "ulp"), read_tolerance(node, "abs"), read_tolerance(node, "rel"),
+                           node.boolean_or("finite_only", false)}};
   const std::size_t rest = memory.lane_count() - std::min(expected.offset, memory.lane_count());
   const std::size_t room = node.whole_number_or("count", rest, 1);
   if (rest == 0 || room > rest) {

@@ -8,6 +8,7 @@ namespace {
 struct ImportOptions {
   std::string path;
   std::string output;
+  ImportSettings settings;
 };
 
 Json import_record_json(const ImportRecord& record) {
@@ -22,9 +23,9 @@ Json import_record_json(const ImportRecord& record) {
 int import_cases(Console& console, const ImportOptions& options) {
   if (is_file(options.output)) fail("cannot write to {}: it is a file; name a folder", options.output);
   console.progress.show("importing " + options.path);
-  const std::vector<ImportRecord> records = is_folder(options.path)
-                                                ? import_folder(options.path, options.output)
-                                                : std::vector{import_file(options.path, options.output)};
+  const std::vector<ImportRecord> records =
+      is_folder(options.path) ? import_folder(options.path, options.output, options.settings)
+                              : std::vector{import_file(options.path, options.output, options.settings)};
   Json document{{"imported", Json::array()}, {"refused", Json::array()}};
   for (const ImportRecord& record : records) {
     document[record.problem.empty() ? "imported" : "refused"].push_back(import_record_json(record));
@@ -58,6 +59,8 @@ void add_import_command(CLI::App& app, Console& console) {
   command.add_option("-o,--output", options->output, "The case's new folder; for a folder, where the cases go")
       ->required()
       ->type_name("DIR");
+  command.add_flag("--strict", options->settings.strict,
+                   "Check the NaNs and infinities that piglit states and does not check");
 }
 
 }  // namespace clrepro

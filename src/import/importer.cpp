@@ -14,7 +14,7 @@ struct ImportFormat {
   const char* name;
   const char* description;
   bool (*recognises)(const fs::path&);
-  Imported (*read)(const fs::path&);
+  Imported (*read)(const fs::path&, const ImportSettings&);
 };
 
 constexpr std::array kImportFormats{
@@ -36,16 +36,17 @@ std::string known_formats() {
 
 }  // namespace
 
-ImportRecord import_file(const fs::path& file, const fs::path& directory) {
+ImportRecord import_file(const fs::path& file, const fs::path& directory, const ImportSettings& settings) {
   if (!is_file(file)) fail("{}: no such file or folder", file.string());
   const ImportFormat* format = format_of(file);
   if (format == nullptr) fail("{}: this is of no format that import reads: {}", file.string(), known_formats());
-  const Imported imported = format->read(file);
+  const Imported imported = format->read(file, settings);
   write_case_directory(imported.subject, directory);
   return {file, format->name, directory, imported.subject.variants.size(), imported.warnings};
 }
 
-std::vector<ImportRecord> import_folder(const fs::path& folder, const fs::path& directory) {
+std::vector<ImportRecord> import_folder(const fs::path& folder, const fs::path& directory,
+                                        const ImportSettings& settings) {
   std::vector<ImportRecord> records;
   std::set<fs::path> taken;
   for (const std::string& name : list_files_below(folder)) {
@@ -54,7 +55,7 @@ std::vector<ImportRecord> import_folder(const fs::path& folder, const fs::path& 
       // A case keeps its file's ending where the bare name is another file's or a folder's.
       const fs::path bare = fs::path(name).replace_extension();
       const bool is_free = !is_folder(folder / bare) && taken.insert(bare).second;
-      records.push_back(import_file(folder / name, directory / (is_free ? bare : fs::path(name))));
+      records.push_back(import_file(folder / name, directory / (is_free ? bare : fs::path(name)), settings));
     } catch (const UserError& error) {
       records.push_back({.file = folder / name, .problem = error.what()});
     }

@@ -1,5 +1,6 @@
 #include "import/piglit.hpp"
 
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -155,8 +156,20 @@ void add_test(const PiglitSection& test, bool program_has_local, Variant& varian
   variant.steps = {{launch}};
 }
 
+/// Piglit's comparison lets almost anything pass for a NaN or an infinity, and some of its tests have the wrong one.
+void excuse_non_finite(Variant& variant) {
+  for (ExpectedMemory& expected : variant.expected.memory) {
+    const Scalar scalar = memory_named(variant.memory, expected.name).type.scalar;
+    const Blob bytes = generate(expected.data, scalar, expected.count);
+    const LaneView lanes(scalar, bytes.view());
+    for (std::size_t index = 0; index < lanes.size(); ++index) {
+      expected.tolerance.finite_only |= !std::isfinite(real_value(scalar, lanes[index]));
+    }
+  }
+}
+
 std::string unused_name(const std::string& title, std::set<std::string>& used) {
-  const std::string stem = slug(title, 60).empty() ? "test" : slug(title, 60);
+  const std::string stem = slug(title, 60);
   std::string name = stem;
   for (int number = 2; !used.insert(name).second; ++number) name = fmt::format("{}.{}", stem, number);
   return name;
@@ -168,7 +181,7 @@ bool is_piglit_test(const fs::path& file) {
   return file.extension() == ".program_test" || (file.extension() == ".cl" && piglit_comment(read_file(file).view()));
 }
 
-Imported import_piglit_test(const fs::path& file) {
+Imported import_piglit_test(const fs::path& file, const ImportSettings& settings) {
   const std::string text = text_of(file);
   const PiglitConfig parsed =
       parse_piglit_config(file.extension() == ".cl" ? piglit_comment(text).value_or("") : text, file.string());
@@ -193,6 +206,7 @@ Imported import_piglit_test(const fs::path& file) {
     Variant variant = base;
     variant.name = unused_name(test.text("name"), names);
     add_test(test, has_local, variant);
+    if (!settings.strict) excuse_non_finite(variant);
     if (test.is_set("expect_test_fail")) {
       imported.warnings.push_back(fmt::format(
           "the test {} is left out: a case cannot expect that values differ, as expect_test_fail does", variant.name));

@@ -80,8 +80,6 @@ class ArgumentParser {
     Lane bits = 0;
     if (is_float(scalar)) {
       bits = float_lane(scalar, std::strtod(word.c_str(), &end));
-    } else if (is_signed(scalar)) {
-      bits = static_cast<Lane>(std::strtoll(word.c_str(), &end, 0));
     } else {
       bits = std::strtoull(word.c_str(), &end, 0);
     }

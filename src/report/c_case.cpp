@@ -336,12 +336,13 @@ class Translator {
       }
       need({"expect"});
       const Tolerance& allowed = part->tolerance;
-      lines.push_back(fmt::format("expect(mem_{}, {}, {}, {}, {});", name, part->offset, part->count,
-                                  data(part->data, memory.type.scalar, part->count, "expected_" + name),
-                                  allowed.is_exact()
-                                      ? "EXACT"
-                                      : fmt::format("(tolerance){{{}, {}, {}}}", allowed.ulp.value_or(-1),
-                                                    allowed.absolute.value_or(-1), allowed.relative.value_or(-1))));
+      lines.push_back(fmt::format(
+          "expect(mem_{}, {}, {}, {}, {});", name, part->offset, part->count,
+          data(part->data, memory.type.scalar, part->count, "expected_" + name),
+          allowed.is_exact()
+              ? "EXACT"
+              : fmt::format("(tolerance){{{}, {}, {}, {:d}}}", allowed.ulp.value_or(-1), allowed.absolute.value_or(-1),
+                            allowed.relative.value_or(-1), allowed.finite_only)));
     }
   }
 

@@ -98,6 +98,7 @@ bool lanes_agree(Scalar scalar, Lane expected, Lane actual, const Tolerance& tol
   if (expected == actual) return true;
   const long double wanted = real_value(scalar, expected);
   const long double got = real_value(scalar, actual);
+  if (tolerance.finite_only && !std::isfinite(wanted)) return std::isnan(wanted) || !std::isnan(got);
   if (!std::isfinite(wanted) || !std::isfinite(got)) return std::isnan(wanted) && std::isnan(got);
   const long double error = std::fabs(wanted - got);
   return (tolerance.ulp && static_cast<long double>(*ulp_distance(scalar, expected, actual)) <= *tolerance.ulp) ||

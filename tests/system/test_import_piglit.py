@@ -1,12 +1,17 @@
 """import, on files in piglit's format that were written for these tests."""
 import json
+import subprocess
+import zipfile
 
 import pytest
+
+from support import clean_environment
 
 KERNELS = """
 kernel void copy(global uint *out, global const uint *in) { out[get_global_id(0)] = in[get_global_id(0)]; }
 kernel void twice(global float *both) { both[get_global_id(0)] *= FACTOR; }
 kernel void three(global int3 *out, int3 value) { out[get_global_id(0)] = value; }
+kernel void longs(global long *out) { out[0] = -7; }
 kernel void halves(global half *out, float value) { vstore_half(value, 0, out); }
 kernel void place(global int *out, local int *room) { room[3] = get_global_id(0); out[0] = room[3]; }
 kernel void look(global float4 *out, read_only image2d_t picture, sampler_t how) {
@@ -60,6 +65,10 @@ kernel_name: three
 arg_in: 1 int3 1 2 -3
 arg_out: 0 buffer int3[4] repeat 1 2 -3
 [test]
+name: wraps
+kernel_name: longs
+arg_out: 0 buffer long[1] 0xfffffffffffffff9
+[test]
 name: half
 kernel_name: halves
 arg_in: 1 float 1.5
@@ -87,13 +96,38 @@ def outcomes(document):
 
 def test_every_form_runs_and_wrong_values_fail(clrepro, oclgrind, tmp_path):
     (tmp_path / "forms.cl").write_text(f"/*!{TESTS}!*/\n{KERNELS}")
-    clrepro("import", "forms.cl", "-o", "case", code=0)
+    clrepro("import", "forms.cl", "-o", "case", "--strict", code=0)
     assert json.loads((tmp_path / "case/host.json").read_text())["title"] == "Many forms"
     found = outcomes(clrepro.json("regress", "case", "--icd", oclgrind, code=1))
-    assert len(found) == 12 and "inherits.2" in found
+    assert len(found) == 13 and "inherits.2" in found
     assert {name: outcome for name, outcome in found.items() if outcome != "pass"} == {
         "past-ulp": "mismatch", "past-absolute": "mismatch"}
     assert "exists already" in clrepro("import", "forms.cl", "-o", "case", code=2).stderr
+
+
+@pytest.mark.parametrize("expected, actual, lenient", [
+    ("nan", "1", "pass"), ("inf", "-inf", "pass"), ("inf", "nan", "mismatch"), ("1", "inf", "mismatch")])
+def test_non_finite_values_are_judged_as_piglit_does_unless_strict(clrepro, oclgrind, tmp_path, expected, actual,
+                                                                   lenient):
+    (tmp_path / "t.cl").write_text(f"/*!\n[config]\n[test]\nkernel_name: k\narg_out: 0 buffer float[1] {expected}\n"
+                                   f"arg_in: 1 float {actual}\n!*/ kernel void k(global float *p, float v) {{*p = v;}}")
+    for more, outcome in ((), lenient), (("--strict",), "mismatch"):
+        clrepro("import", "t.cl", "-o", f"case{len(more)}", *more, code=0)
+        assert clrepro.one_run(f"case{len(more)}", oclgrind, "--variant", "unnamed")["outcome"] == outcome
+
+
+def test_the_stand_alone_program_judges_non_finite_values_alike(clrepro, make_case, oclgrind, tmp_path):
+    for number, (finite_only, code) in enumerate([(True, 0), (False, 1)]):
+        case = make_case(kernel="kernel void k(global float *p) { *p = 1; }",
+                         memory={"out": {"type": "float", "count": 1}},
+                         steps=[{"kernel": "k", "global": [1], "args": ["out"]}],
+                         expected={"memory": {"out": {"values": ["nan"], "finite_only": finite_only}}})
+        clrepro("pack", case, "--icd", oclgrind, "-o", f"{number}.zip", code=0)
+        zipfile.ZipFile(tmp_path / f"{number}.zip").extractall(tmp_path / str(number))
+        folder = next((tmp_path / str(number)).glob("*/standalone"))
+        done = subprocess.run("cc repro.c -o repro -ldl -lm && ./repro", shell=True, cwd=folder,
+                              env={**clean_environment(), "OCL_ICD_VENDORS": str(oclgrind)})
+        assert done.returncode == code
 
 
 def test_a_folder_goes_on_past_bad_files(clrepro, oclgrind, tmp_path):
