@@ -28,21 +28,27 @@ class JournalReader {
     const std::string event = node.at("event").text();
     finished_ = event == "finished";
     if (event == "warning") content_.results.warnings.push_back(node.at("text").text());
-    if (event == "interrupted") last_alone_.reset();
+    if (event == "interrupted") {
+      last_alone_.reset();
+      started_.clear();
+    }
     if (event == "resumed") count_cut_off();
     if (!node.find("case")) return;
     const CellKey cell{node.at("case").text(), node.at("column").whole_number()};
     if (cell.second >= content_.heading.columns.size()) node.reject("there is no such column");
     last_alone_.reset();
     content_.running.erase(cell);
+    content_.suspects.erase(cell);
+    started_.erase(cell);
+    content_.done.erase(cell);
+    rows_.erase(cell);
     if (event == "start") {
       content_.running.insert(cell);
-      content_.done.erase(cell);
-      rows_.erase(cell);
+      started_.insert(cell);
       if (node.boolean_or("alone", false)) last_alone_ = cell;
     } else if (event == "done") {
       content_.done.insert(cell);
-      std::vector<Row>& rows = rows_[cell] = {};
+      std::vector<Row>& rows = rows_[cell];
       for (const JsonNode& run : node.at("runs").items()) rows.emplace_back(row_from_json(run)).column = cell.second;
     }
   }
@@ -62,12 +68,14 @@ class JournalReader {
 
  private:
   void count_cut_off() {
+    content_.suspects.merge(std::exchange(started_, {}));
     if (last_alone_) ++content_.cut_offs[*last_alone_];
     last_alone_.reset();
   }
 
   JournalContent content_;
   std::map<CellKey, std::vector<Row>> rows_;
+  std::set<CellKey> started_;  ///< since the last resumption, and not yet done
   std::optional<CellKey> last_alone_;
   bool finished_ = false;
 };

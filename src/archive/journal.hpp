@@ -25,6 +25,7 @@ struct JournalContent {
   Results results;
   std::set<CellKey> done;
   std::set<CellKey> running;                ///< when the file ends
+  std::set<CellKey> suspects;               ///< those of them that no Ctrl-C stopped
   std::map<CellKey, std::size_t> cut_offs;  ///< how often the run died, with no Ctrl-C, while this ran alone
   std::size_t whole_bytes = 0;              ///< what follows was torn by a kill
 };
@@ -43,6 +44,7 @@ class Journal {
 
   /// On the disk before the case starts, for it may take the machine down.
   void note_start(const CellKey& cell, bool alone);
+  /// The cell is still to do, whatever was noted of it.
   void note_postponed(const CellKey& cell);
   /// Replaces any earlier rows of the cell.
   void note_done(const CellKey& cell, const std::vector<Row>& rows);

@@ -68,9 +68,10 @@ class Dispatcher {
 
   Results run(Runner& runner) {
     try {
-      run_together(runner);
-      Replayer replayer(plan_, columns_, runner, false);
-      for (const Job& job : std::exchange(alone_, {})) perform(replayer, job, true);
+      while (has_jobs()) {
+        run_together(runner);
+        run_alone(runner);
+      }
     } catch (const Interrupted&) {
       journal_.note_interrupted();
       throw;
@@ -94,16 +95,24 @@ class Dispatcher {
     const CellKey cell{job.entry->name, job.column};
     if (!earlier.running.contains(cell)) return queues_[job.column].jobs.push_back(std::move(job));
     const std::string name = fmt::format("{} on {}", cell.first, columns_[job.column].names()[0]);
+    if (!earlier.suspects.contains(cell)) {
+      warn(name + " was running when the run was interrupted; it runs again");
+      return queues_[job.column].jobs.push_back(std::move(job));
+    }
     if (earlier.cut_offs[cell] < kMostCutOffs) {
       // It may be what took the machine down, so everything else is saved first.
       warn(name + " was running when the run stopped; it runs again last, alone");
-      job.isolated = true;
       return alone_.push_back(std::move(job));
     }
     Row row{cell.first, "base", job.column, Outcome::not_run};
     row.summary = "the run died twice while this case ran alone, so it may take the machine down";
     warn(name + " is left out: " + row.summary);
     record(cell, {row});
+  }
+
+  bool has_jobs() const {
+    return !alone_.empty() ||
+           std::any_of(queues_.begin(), queues_.end(), [](const Queue& queue) { return !queue.jobs.empty(); });
   }
 
   std::size_t most_replayers(std::size_t column) const {
@@ -125,6 +134,15 @@ class Dispatcher {
     }
     work(runner, count > 1);
     for (std::future<void>& other : others) other.get();
+  }
+
+  void run_alone(Runner& runner) {
+    Replayer replayer(plan_, columns_, runner, false);
+    for (const Job& job : std::exchange(alone_, {})) {
+      perform(replayer, job, true);
+      replayer.retire_worker(job.column);
+      redo(replayer.take_doubted());
+    }
   }
 
   /// A replayer stays with one device while that has cases left, which keeps its worker warm.
@@ -178,7 +196,7 @@ class Dispatcher {
     lock.lock();
     if (replayed.must_run_alone) {
       journal_.note_postponed(cell);
-      alone_.push_back({job.entry, job.column, true, std::move(replayed.rows)});
+      alone_.push_back({job.entry, job.column, Isolation::each_run, std::move(replayed.rows)});
     } else {
       record(cell, std::move(replayed.rows));
     }
@@ -206,6 +224,7 @@ class Dispatcher {
       }
       for (const Row& row : recorded->second) progress_.failing_anew -= row.fails_anew() ? 1U : 0U;
       --progress_.done;
+      journal_.note_postponed(recorded->first);
       rows_.erase(recorded);
       queues_[job.column].jobs.push_back(job);
     }

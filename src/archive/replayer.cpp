@@ -84,8 +84,11 @@ Replayed Replayer::replay(const Job& job) {
   }
   if (!plan_.selection.filter.takes_tags(subject.tags)) return {};
   subject.name = job.entry->name;
-  if (passed_in_worker_.size() >= kCasesPerWorker) retire_worker(job.column);
-  return replay_variants(job, subject);
+  const bool has_own_worker = job.isolation == Isolation::whole_case;
+  if (has_own_worker || passed_in_worker_.size() >= kCasesPerWorker) retire_worker(job.column);
+  Replayed replayed = replay_variants(job, subject);
+  if (has_own_worker) retire_worker(job.column);
+  return replayed;
 }
 
 Replayed Replayer::replay_variants(const Job& job, Case& subject) {
@@ -116,6 +119,12 @@ Replayed Replayer::replay_variants(const Job& job, Case& subject) {
     row.seconds = std::chrono::duration<double>(Clock::now() - start).count();
     row.unconfirmed = printable_line(attempt.unconfirmed);
     row.known = plan_.baseline.find(columns_[job.column], subject.name, variant.name);
+    // When the device is gone, nothing can clear the earlier failure.
+    if (const Row* earlier = earlier_row(job, variant);
+        earlier != nullptr && !obstacle && row.outcome == Outcome::not_run) {
+      row = *earlier;
+      continue;
+    }
     replayed.must_run_alone |= shares_machine_ && row.outcome == Outcome::timeout;
     if (plan_.pack_failures && row.fails_anew()) to_pack.push_back(attempt.run);
     if (attempt.run.failed()) last_failure = std::move(attempt.run);
@@ -143,7 +152,8 @@ Replayer::Attempt Replayer::run_confirmed(const Job& job, const Case& subject, c
     return run_fresh("while other cases ran, " + earlier->summary);
   }
   // Whether a known failure stays or goes, only a fresh worker can say; and so it costs no warm one.
-  if (plan_.isolate || job.isolated || plan_.baseline.find(columns_[job.column], subject.name, variant.name)) {
+  if (plan_.isolate || job.isolation == Isolation::each_run ||
+      plan_.baseline.find(columns_[job.column], subject.name, variant.name)) {
     return run_fresh("");
   }
   const bool was_used = runner_.has_kept_worker(device);
@@ -154,7 +164,7 @@ Replayer::Attempt Replayer::run_confirmed(const Job& job, const Case& subject, c
   Run run = runner_.run(subject, variant, device, options);
   if (!run.failed()) {
     if (passed_in_worker_.empty() || passed_in_worker_.back().entry != job.entry) {
-      passed_in_worker_.push_back({job.entry, job.column, true});
+      passed_in_worker_.push_back({job.entry, job.column});
     }
     return {std::move(run)};
   }
@@ -169,6 +179,10 @@ Replayer::Attempt Replayer::run_confirmed(const Job& job, const Case& subject, c
 void Replayer::retire_worker(std::size_t column) {
   const double patience = plan_.run_options.timeout_seconds.value_or(kDefaultListingSeconds);
   if (!runner_.retire_kept_worker(plan_.devices[column], patience)) {
+    // First the case is found, and then its variant: a process for every variant of them all could take hours.
+    for (Job& job : passed_in_worker_) {
+      job.isolation = passed_in_worker_.size() == 1 ? Isolation::each_run : Isolation::whole_case;
+    }
     doubted_.insert(doubted_.end(), passed_in_worker_.begin(), passed_in_worker_.end());
   }
   passed_in_worker_.clear();

@@ -7,11 +7,14 @@
 
 namespace clrepro {
 
+/// What gets a fresh worker.
+enum class Isolation { none, whole_case, each_run };
+
 /// One case on one device.
 struct Job {
   const ArchiveEntry* entry = nullptr;
   std::size_t column = 0;
-  bool isolated = false;     ///< in fresh workers only
+  Isolation isolation = Isolation::none;
   std::vector<Row> earlier;  ///< from a try that shared the machine; its passes stand
 };
 

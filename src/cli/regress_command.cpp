@@ -24,7 +24,7 @@ struct RegressOptions {
 std::string progress_line(const RegressProgress& progress, Deadline start) {
   constexpr std::size_t kWidth = 20;
   const std::size_t filled = kWidth * progress.done / progress.total;
-  std::string line = fmt::format("[{:<{}}] {}/{}", std::string(filled, '#'), kWidth, progress.done, progress.total);
+  std::string line = fmt::format("[{:-<{}}] {}/{}", std::string(filled, '#'), kWidth, progress.done, progress.total);
   if (progress.done > progress.resumed) {
     const auto each = (Clock::now() - start) / (progress.done - progress.resumed);
     const auto left = std::chrono::ceil<std::chrono::seconds>(each * (progress.total - progress.done)).count();

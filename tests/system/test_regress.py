@@ -147,12 +147,27 @@ def test_a_crash_at_exit_is_found_and_stays_known(cases, regress, faulty_icd):
     assert statuses(regress(icd, "--baseline", "known.txt", code=0)) == {"a": "pass", "b": "known", "c": "pass"}
 
 
+def test_the_search_for_a_crash_at_exit_still_shares_builds(cases, regress, faulty_icd, tmp_path):
+    cases("a", variants={f"v{size}": {"/steps/0/local": [size]} for size in (1, 2, 4)})
+    cases("b")
+    icd = faulty_icd(f"segv@exit,if=case-b;abort@build,if=case-a,every=99999,counter={tmp_path / 'builds'}")
+    assert statuses(regress(icd, code=1)) == {"a": "pass", "b": "new"}
+    assert (tmp_path / "builds").read_text() == "..", "once in the shared worker, and once in its own"
+
+
 def test_a_timeout_under_load_is_confirmed_alone(clrepro, cases, faulty_icd, tmp_path):
     cases("a", "b")
     (tmp_path / "count").write_text(".")
     icd = faulty_icd(f"hang@launch,if=case-b,every=2,counter={tmp_path / 'count'}")
     document = clrepro.json("regress", "archive", "--icd", icd, "-j2", "--timeout", "5", code=0)
     assert statuses(document) == {"a": "pass", "b": "flaky"}
+
+
+def test_a_hang_that_takes_the_gpu_down_is_not_flaky(clrepro, cases, faulty_icd):
+    cases("a", "b")
+    icd = faulty_icd("gpu;hang@launch,if=case-;error@launch")
+    document = clrepro.json("regress", "archive", "--icd", icd, "-j2", "--timeout", "2", code=1)
+    assert [(run["status"], run["outcome"]) for run in document["runs"]] == [("new", "timeout")] * 2
 
 
 def test_a_gpu_runs_one_case_at_a_time_unless_asked(clrepro, cases, faulty_icd, tmp_path):
@@ -199,6 +214,7 @@ def test_resume(clrepro, cases, regress, faulty_icd, tmp_path, how):
     document = regress(icd, "--resume", code=0)
     assert statuses(document) == {"a": "pass", "b": "pass", "c": "pass"}
     assert document["warnings"][0].startswith("b on ") and "was running" in document["warnings"][0]
+    assert ("last, alone" in document["warnings"][0]) == (how == signal.SIGKILL)
     assert (tmp_path / "launches").read_text() == "...", "each case ran once"
     assert statuses(clrepro.json("merge", results, code=0)) == statuses(document)
 
