@@ -117,6 +117,7 @@ std::vector<FailureGroup> group_failures(const Results& results) {
     if (is_grouped(row)) by_signature[row.signature].push_back(&row);
   }
   std::vector<FailureGroup> groups;
+  groups.reserve(by_signature.size());
   for (auto& [signature, rows] : by_signature) groups.push_back({signature, std::move(rows)});
   std::stable_sort(groups.begin(), groups.end(),
                    [](const auto& left, const auto& right) { return left.rows.size() > right.rows.size(); });
