@@ -68,4 +68,14 @@ CArray c_array(LaneView lanes) {
   return array;
 }
 
+std::string c_literal(Scalar scalar, std::string_view bytes) {
+  const CArray array = c_array({scalar, bytes});
+  return fmt::format("({}[]){{{}}}", array.type, join(array.items, ", "));
+}
+
+std::string c_scalar_name(Scalar scalar) {
+  const char integer = is_signed(scalar) ? 'I' : 'U';
+  return fmt::format("{}{}", is_float(scalar) ? 'F' : integer, 8 * size_of(scalar));
+}
+
 }  // namespace clrepro

@@ -23,5 +23,9 @@ struct CArray {
 };
 /// Floats that have no literal, such as halves or a NaN with a payload, are given by their bits.
 CArray c_array(LaneView lanes);
+/// The same as a compound literal.
+std::string c_literal(Scalar scalar, std::string_view bytes);
+/// The templates' name for the type, such as "F32".
+std::string c_scalar_name(Scalar scalar);
 
 }  // namespace clrepro
