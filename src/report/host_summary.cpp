@@ -21,7 +21,7 @@ std::string data_in_words(const Data& data, Scalar scalar, std::size_t count) {
   if (const auto* fill = std::get_if<FillValue>(&data)) return "all " + format_lane(scalar, fill->value);
   const bool is_range = std::holds_alternative<RangeValues>(data);
   const std::size_t shown = std::min(count, is_range ? 3 : kListedValues);
-  const std::string values = list_lanes({scalar, generate(data, scalar, shown).view()}, shown);
+  std::string values = list_lanes({scalar, generate(data, scalar, shown).view()}, shown);
   if (shown == count) return values;
   if (const auto* random = std::get_if<RandomValues>(&data)) {
     return fmt::format("random, from {} to {}", format_lane(wide_scalar(scalar), random->least),

@@ -128,8 +128,8 @@ class Canvas {
   LaneView actual_;
   std::size_t width_;
   std::vector<Cell> cells_;
-  long double lowest_ = INFINITY;
-  long double highest_ = -INFINITY;
+  long double lowest_ = HUGE_VALL;
+  long double highest_ = -HUGE_VALL;
 };
 
 }  // namespace

@@ -42,6 +42,9 @@ std::string describe_stop(const Run& run, const Failure& failure) {
       return fmt::format("the driver gave no answer within {} s {}", run.timeout_seconds, describe_place(failure));
     case Outcome::slow: return "it was too slow " + describe_place(failure);
     default:
+      if (failure.signal == "SIGKILL") {
+        return "the driver's process got SIGKILL, as when memory runs out, " + describe_place(failure);
+      }
       if (!failure.signal.empty())
         return fmt::format("the driver crashed with {} {}", failure.signal, describe_place(failure));
       return fmt::format("the driver called exit({}) {}", failure.exit_code.value_or(0), describe_place(failure));

@@ -23,6 +23,7 @@ Strings differing_files(const FileTree& left, const FileTree& right) {
 /// Runs on one driver pair up first; the rest pair up in order, and then with a run that has a partner already.
 std::vector<RunDifference> pair_runs(const std::vector<Run>& left, const std::vector<Run>& right) {
   std::vector<RunDifference> pairs;
+  pairs.reserve(left.size() + right.size());
   for (const Run& run : left) pairs.push_back({run.variant, &run});
   std::set<const Run*> paired;
   for (const bool same_only : {true, false}) {

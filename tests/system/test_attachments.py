@@ -26,7 +26,8 @@ backtrace:
 Cause: SECRET log line
 """  # noqa: E501
 PREFIXES = ["", "12-25 10:00:00.123  4140  4140 F DEBUG   : ", "F/DEBUG   ( 4140): ",
-            "2026-12-25 10:00:00.123 4140-4140/? A/DEBUG: ", "2026-12-25 10:00:00.123  4140-4140  DEBUG  pid-4140   A  "]
+            "2026-12-25 10:00:00.123 4140-4140/? A/DEBUG: ",
+            "2026-12-25 10:00:00.123  4140-4140  DEBUG  pid-4140   A  "]
 
 
 @pytest.mark.parametrize("prefix", PREFIXES)
@@ -49,8 +50,8 @@ def test_private_parts_are_kept_when_asked_and_other_files_always(clrepro, make_
     case = make_case(files={"attachments/log.bin": b"\xff\xfe\x00"})
     (tmp_path / "log.bin").write_bytes(b"another")
     (tmp_path / "tombstone_03").write_text(TOMBSTONE)
-    clrepro("pack", case, "--no-run", "--attach", "tombstone_03", "--attach", "log.bin", "--keep-private", "-o", "a.zip",
-            code=0)
+    clrepro("pack", case, "--no-run", "--attach", "tombstone_03", "--attach", "log.bin", "--keep-private",
+            "-o", "a.zip", code=0)
     files = bundle_files(tmp_path / "a.zip")
     assert files["case/attachments/tombstone_03"] == TOMBSTONE.encode()
     assert (files["case/attachments/log.bin"], files["case/attachments/log-2.bin"]) == (b"\xff\xfe\x00", b"another")

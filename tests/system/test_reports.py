@@ -106,7 +106,8 @@ def test_a_buffer_is_a_strip_and_a_2d_result_three_pictures(report, make_case):
     strip, = Page(report(make_case(expected=WRONG))("html")).pictures()
     assert (len(strip), len(strip[0]), red_places(strip)) == (1, 16, [(2, 0)])
 
-    kernel = "kernel void k(global int *out) { int i = get_global_id(1) * 8 + get_global_id(0); out[i] = i * (i != 13); }"
+    kernel = "kernel void k(global int *out) { int i = get_global_id(1) * 8 + get_global_id(0);" \
+             " out[i] = i * (i != 13); }"
     expected, actual, difference = Page(report(make_case(
         kernel=kernel, memory={"out": {"type": "int", "count": 32}}, expected={"memory": {"out": {"range": [0, 1]}}},
         steps=[{"kernel": "k", "global": [8, 4], "args": ["out"]}]))("html")).pictures()

@@ -33,7 +33,7 @@ def test_a_crash_needs_no_reference(clrepro, make_case, faulty_icd, tmp_path):
     assert before == {path: path.read_bytes() for path in case.iterdir()}
 
 
-def test_a_wrong_result_takes_new_expected_values_from_the_reference(clrepro, make_case, faulty_icd, oclgrind, tmp_path):
+def test_a_wrong_result_takes_expected_values_from_the_reference(clrepro, make_case, faulty_icd, oclgrind, tmp_path):
     driver = faulty_icd("wrong@read")
     clrepro("pack", confidential_case(make_case), "--icd", driver, "--scrub", "--reference-icd", oclgrind,
             "-o", "bug.zip", code=0)
@@ -53,7 +53,8 @@ def test_data_stays_and_is_named_without_a_trusted_reference(clrepro, make_case,
 
 
 def test_data_stays_where_the_failure_depends_on_it(clrepro, make_case, pocl, oclgrind):
-    kernel = "kernel void twice(global const int *in, global int *out) { int i = get_global_id(0); out[i] = 2 * in[i];\n" \
+    kernel = "kernel void twice(global const int *in, global int *out) {\n" \
+             "int i = get_global_id(0); out[i] = 2 * in[i];\n" \
              f"#ifdef POCL_DEVICE_ADDRESS_BITS\n out[i] += in[i] == {SECRETS[3]};\n#endif\n}}\n"
     packed = clrepro.json("pack", confidential_case(make_case, kernel), "--icd", pocl, "--scrub",
                           "--reference-icd", oclgrind, "-o", "bug.zip", code=0)
