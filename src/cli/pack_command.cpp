@@ -1,4 +1,6 @@
 #include "cli/commands.hpp"
+#include "result/run_json.hpp"
+#include "triage/inquiry.hpp"
 #include "util/error.hpp"
 #include "workflows/attachments.hpp"
 #include "workflows/scrub.hpp"
@@ -17,8 +19,8 @@ struct PackOptions {
   bool no_run = false;
   Strings records;
   bool scrub = false;
-  Strings reference_devices;
-  Strings reference_icds;
+  bool triage = false;
+  References references;
 };
 
 /// What `pack` has to tell besides the report: as sentences, and as keys of `--json`.
@@ -29,10 +31,10 @@ struct PackNotes {
 
 void scrub_and_run(Bundle& bundle, Session& session, const PackOptions& options, PackNotes& notes) {
   std::optional<Session> reference;
-  if (!options.reference_devices.empty() || !options.reference_icds.empty()) {
+  if (!options.references.devices.empty() || !options.references.icds.empty()) {
     RunSettings settings = options.settings;
-    settings.devices = options.reference_devices;
-    settings.icds = options.reference_icds;
+    settings.devices = options.references.devices;
+    settings.icds = options.references.icds;
     if (reference.emplace(settings).devices().size() != 1) fail("--reference: name one device");
   }
   Scrubbed scrubbed = scrub_case(bundle.subject, session, reference ? &*reference : nullptr, options.settings);
@@ -55,10 +57,16 @@ void add_runs(Bundle& bundle, const PackOptions& options, PackNotes& notes) {
   } else {
     bundle.runs = session.run_all(bundle.subject);
   }
+  if (options.triage) {
+    notes.keys["triage"] = triage_to_json(
+        triage_runs(bundle.subject, bundle.runs, session, options.references, options.settings).triage.value());
+  }
   session.add_environments(bundle.runs);
 }
 
 int pack_case(Console& console, const PackOptions& options) {
+  const bool names_reference = !options.references.devices.empty() || !options.references.icds.empty();
+  if (names_reference && !options.scrub && !options.triage) fail("a reference is of use only with --scrub or --triage");
   Bundle bundle{read_case_or_bundle(options.path).subject};
   const fs::path output = options.output.empty() ? slug(bundle.subject.name, 60) + ".zip" : options.output;
   check_writable(output);
@@ -124,9 +132,12 @@ void add_pack_command(CLI::App& app, Console& console) {
   CLI::Option* scrub =
       command.add_flag("--scrub", options->scrub, "Replace input data and strip comments, wherever the failure stays");
   scrub->excludes(no_run)->excludes(records);
-  add_list("--reference", options->reference_devices, "DEVICE", "The device that gives new expected values")
-      ->needs(scrub);
-  add_list("--reference-icd", options->reference_icds, "PATH", "The driver of that device")->needs(scrub);
+  add_list("--reference", options->references.devices, "DEVICE",
+           "A device that gives a second opinion, or new expected values");
+  add_list("--reference-icd", options->references.icds, "PATH", "The driver of such a device");
+  command.add_flag("--triage", options->triage, "Say in the bundle whose bug it likely is")
+      ->excludes(no_run)
+      ->excludes(records);
 }
 
 }  // namespace clrepro

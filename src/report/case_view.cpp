@@ -104,7 +104,8 @@ Json explained_runs(const std::vector<Run>& runs, const ReportLimits& limits) {
   Json views = Json::array();
   for (const bool failures : {true, false}) {
     for (const Run& run : runs) {
-      const bool has_news = (run.outcome != Outcome::pass && !run.device.name.empty()) || !run.notes.empty();
+      const bool has_news =
+          (run.outcome != Outcome::pass && !run.device.name.empty()) || !run.notes.empty() || run.triage;
       if (run.failed() != failures || !has_news || views.size() >= limits.explained_runs) continue;
       Json view = run_view(run, limits.block);
       view["index"] = &run - runs.data();

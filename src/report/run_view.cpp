@@ -91,6 +91,8 @@ Json run_view(const Run& run, std::size_t block_limit) {
   const auto add = [&](const std::string& label, const std::string& text) {
     if (!trim(text).empty()) blocks.push_back(block_view(label, text, block_limit));
   };
+  if (run.triage)
+    add("Triage says " + name_of(run.triage->verdict), run.triage->reason + ".\n" + describe_grounds(*run.triage));
   for (const Mismatch& mismatch : run.mismatches) {
     add(fmt::format("{}: {} of {} wrong", mismatch.memory, mismatch.count,
                     counted(mismatch.compared, std::string(name_of(mismatch.scalar)) + " lane")),

@@ -169,6 +169,11 @@ void Redactor::apply(Run& run) {
   for (UnmetExpectation& unmet : run.unmet) {
     for (std::string& line : unmet.surplus_lines) clean(line);
   }
+  if (run.triage) {
+    clean(run.triage->reason, StockNames::keep);
+    for (Finding& finding : run.triage->findings) clean(finding.text, StockNames::keep);
+    for (std::string& evidence : run.triage->evidence) clean(evidence, StockNames::keep);
+  }
   if (run.control) clean(run.control->problem);
   if (run.failure) clean(*run.failure);
 }

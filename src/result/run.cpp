@@ -17,6 +17,12 @@ bool is_failure(Outcome outcome) {
   return outcome != Outcome::pass && outcome != Outcome::unsupported && outcome != Outcome::not_run;
 }
 
+void add_rounds(Run& total, Run later) {
+  if (later.failed() && !total.failed()) std::swap(total, later);
+  total.rounds += later.rounds;
+  total.failures += later.failures;
+}
+
 const Run* first_failure(const std::vector<Run>& runs) {
   const auto found = std::find_if(runs.begin(), runs.end(), [](const Run& run) { return run.failed(); });
   return found == runs.end() ? nullptr : &*found;

@@ -11,6 +11,7 @@
 #include "os/stack.hpp"
 #include "result/environment.hpp"
 #include "result/mismatch.hpp"
+#include "result/triage.hpp"
 
 namespace clrepro {
 
@@ -96,6 +97,7 @@ struct Run {
 
   /// Made by repro.c, which takes no stacks or last words, so its signature says less than one of ours.
   bool from_standalone = false;
+  std::optional<Triage> triage;
 
   bool failed() const { return is_failure(outcome); }
   bool set_up_is_broken() const { return control && !control->works; }
@@ -103,6 +105,8 @@ struct Run {
 
 /// The first failure's; else `unsupported` or `not-run` if some variant ran on no device; else `pass`.
 Outcome overall_outcome(const std::vector<Run>& runs);
+/// Counts in more rounds of the same run. The details stay those of the first failure.
+void add_rounds(Run& total, Run later);
 /// Null when none failed.
 const Run* first_failure(const std::vector<Run>& runs);
 /// The same driver version on the same kind of device, wherever it is installed.

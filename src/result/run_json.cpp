@@ -130,7 +130,32 @@ Properties properties_from_json(const JsonNode& node) {
   return properties;
 }
 
+Triage triage_from_json(const JsonNode& node) {
+  return {enum_from_json<Blame>(node.at("verdict"), kBlameNames), node.text_or("reason"),
+          list_from_json(node, "findings",
+                         [](const JsonNode& finding) {
+                           return Finding{
+                               finding.text_or("rule"), enum_from_json<Weight>(finding.at("weight"), kWeightNames),
+                               finding.text_or("text"), finding.text_or("file"), finding.whole_number_or("line", 0)};
+                         }),
+          texts_from_json(node, "evidence")};
+}
+
 }  // namespace
+
+Json triage_to_json(const Triage& triage) {
+  const Json findings = list_to_json(triage.findings, [](const Finding& finding) {
+    Json object{{"rule", finding.rule},
+                {"weight", kWeightNames[static_cast<std::size_t>(finding.weight)]},
+                {"text", finding.text}};
+    if (finding.line != 0) object.update({{"file", finding.file}, {"line", finding.line}});
+    return object;
+  });
+  return {{"verdict", name_of(triage.verdict)},
+          {"reason", triage.reason},
+          {"findings", findings},
+          {"evidence", triage.evidence}};
+}
 
 Json device_to_json(const DeviceIdentity& device) {
   return {{"platform", device.platform},
@@ -165,6 +190,7 @@ Json run_to_json(const Run& run) {
   if (!run.reason.empty()) object["reason"] = run.reason;
   if (run.failure) object["failure"] = failure_to_json(*run.failure);
   if (run.control) object["trivial_kernel"] = {{"works", run.control->works}, {"problem", run.control->problem}};
+  if (run.triage) object["triage"] = triage_to_json(*run.triage);
   if (run.from_standalone) object["standalone"] = true;
   if (!run.notes.empty()) object["notes"] = run.notes;
   for (const KernelInfo& kernel : run.kernels) object["kernels"][kernel.name] = properties_to_json(kernel.properties);
@@ -192,6 +218,7 @@ Run run_from_json(const JsonNode& node) {
   if (const auto control = node.find("trivial_kernel"))
     run.control = {control->at("works").boolean(), control->text_or("problem")};
   run.notes = texts_from_json(node, "notes");
+  if (const auto triage = node.find("triage")) run.triage = triage_from_json(*triage);
   run.from_standalone = node.boolean_or("standalone", false);
   if (const auto kernels = node.find("kernels")) {
     for (const auto& [name, properties] : kernels->members())

@@ -10,6 +10,7 @@ Json run_to_json(const Run& run);
 /// Keys that it does not know are passed over, so that what a later release adds does no harm.
 Run run_from_json(const JsonNode& node);
 
+Json triage_to_json(const Triage& triage);
 Json device_to_json(const DeviceIdentity& device);
 Json properties_to_json(const Properties& properties);
 Json environment_to_json(const Environment& environment);

@@ -11,6 +11,7 @@ namespace clrepro {
 struct Driver {
   std::string origin;   ///< the .icd file or the path that named it
   std::string library;  ///< as it goes to dlopen; empty when the .icd file names none
+  Variables variables;  ///< for its workers, on top of the user's
 };
 
 /// The drivers that `paths` name: libraries, .icd files or folders of them. Without paths, those that an application

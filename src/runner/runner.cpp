@@ -41,12 +41,6 @@ std::string without_digits(std::string line) {
   return line;
 }
 
-void add_rounds(Run& total, Run later) {
-  if (later.failed() && !total.failed()) std::swap(total, later);
-  total.rounds += later.rounds;
-  total.failures += later.failures;
-}
-
 }  // namespace
 
 Survey Runner::survey(const std::vector<Driver>& drivers, double timeout_seconds) {

@@ -35,8 +35,10 @@ WorkerProcess::WorkerProcess(Driver driver, bool keep_caches)
 Command WorkerProcess::command(bool keep_caches) {
   write_tree(scratch_.path(), {{"vendors/driver.icd", Blob(driver_.library + "\n")}});
   for (const char* folder : {"tmp", "cache"}) fs::create_directory(scratch_.path() / folder);
+  Variables variables = driver_.variables;
+  variables.merge(worker_variables(scratch_.path(), keep_caches));
   return {{installed_helper("clrepro-worker"), CLREPRO_VERSION},
-          worker_variables(scratch_.path(), keep_caches),
+          variables,
           scratch_.path(),
           {{1, pipes_[output].theirs.number()},
            {2, pipes_[errors].theirs.number()},

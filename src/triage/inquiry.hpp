@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "workflows/session.hpp"
+
+namespace clrepro {
+
+/// Where second opinions come from. With neither, all installed drivers and Oclgrind are asked.
+struct References {
+  Strings devices;
+  Strings icds;
+};
+
+/// Gives a triage to the first of `runs` that failed, or else to the first, and returns that run.
+/// The runs are of `subject`, on the session's devices.
+const Run& triage_runs(const Case& subject, std::vector<Run>& runs, const Session& session,
+                       const References& references, const RunSettings& settings);
+
+}  // namespace clrepro

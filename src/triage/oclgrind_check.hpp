@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runner/execution.hpp"
+
+namespace clrepro {
+
+struct OclgrindReport {
+  std::string obstacle;  ///< why it could not check to the end; no findings then does not mean clean
+  std::vector<Finding> findings;
+};
+
+/// Its ICD, which packages do not register with the loader.
+std::optional<Driver> find_oclgrind();
+
+/// Looks for races, stray accesses, divergent barriers and uninitialised values. The last are only doubts or hints, for
+/// Oclgrind reports them in correct kernels too, unless its compiler warns of one as well.
+OclgrindReport check_with_oclgrind(const Case& subject, const Variant& variant, const RunOptions& options);
+
+}  // namespace clrepro

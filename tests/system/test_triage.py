@@ -1,0 +1,105 @@
+"""Whose bug it is. CLREPRO_FULL_MATRIX=1 triages every cell of the archive's matrix, and not just a few."""
+import json
+import os
+
+import pytest
+
+from support import DRIVER_NAMES, ROOT, bundle_files, measured_on
+
+MATRIX = json.loads((ROOT / "cases/archive/matrix.json").read_text())
+ARGUABLE = ("array-parameter-build-error", "debug-option-fails-build")
+FAULTS = [(case, driver) for case, variants in MATRIX.items() for driver, outcome in variants["base"].items()
+          if outcome not in ("pass", "unsupported") and not case.startswith("user-")]
+CORRECT = [case for case in MATRIX if not case.startswith("user-")]
+if not os.environ.get("CLREPRO_FULL_MATRIX"):
+    FAULTS = [("butterfly-wrong-after-barrier", "intel-cpu"), ("closed-form-sum-kernel-rejected", "oclgrind")]
+    CORRECT = ["struct-by-value-mixed-members"]
+START = "kernel void twice(global const int *in, global int *out) {\n  int i = get_global_id(0);\n"
+
+
+def places(triage, weight):
+    return [(finding["rule"], finding.get("line")) for finding in triage["findings"] if finding["weight"] == weight]
+
+
+@pytest.mark.parametrize("case, driver", FAULTS)
+def test_a_real_fault_is_the_drivers(case, driver, clrepro, archive, drivers):
+    passing = [name for name in DRIVER_NAMES if MATRIX[case]["base"][name] == "pass" and name[:4] != driver[:4]]
+    references = [word for name in passing[:1] for word in ("--reference-icd", drivers[name])]
+    triage = clrepro.json("triage", archive / case, "--icd", drivers[driver], *references, "--timeout", 10, code=0)
+    if not measured_on(driver, triage["runs"][0]):
+        assert triage["verdict"] != "kernel-bug"
+    else:
+        assert triage["verdict"] in (["driver-bug", "inconclusive"] if case in ARGUABLE else ["driver-bug"]), triage
+
+
+@pytest.mark.parametrize("case", CORRECT)
+def test_a_correct_kernel_is_never_blamed(case, clrepro, archive, intel, oclgrind):
+    triage = clrepro.json("triage", archive / case, "--icd", intel, "--reference-icd", oclgrind, code=0)
+    assert triage["verdict"] == "no-failure" or triage["outcome"] != "pass"
+    assert triage["verdict"] != "kernel-bug", triage
+
+
+@pytest.mark.parametrize("case, rule, lines", [("user-missing-barrier", "data-race", (6, 10)),
+                                               ("user-out-of-bounds-write", "stray-access", (9,))])
+def test_the_users_mistake_is_found_with_its_line(case, rule, lines, clrepro, archive, oclgrind):
+    triage = clrepro.json("triage", archive / case, "--icd", oclgrind, "--reference-icd", oclgrind, code=0)
+    assert triage["verdict"] == "kernel-bug" and places(triage, "witness")[0] in [(rule, line) for line in lines]
+
+
+@pytest.mark.parametrize("body, rule, line", [
+    ("if (i < 3) barrier(CLK_LOCAL_MEM_FENCE);\nout[i] = 2 * in[i]; }", "barrier-divergence", 3),
+    ("int sum;\nout[i] = sum + 2 * in[i]; }", "uninitialised-value", 4),
+    ("out[i] += 2 * in[i]; }", "unwritten-read", None)])
+def test_other_mistakes_outrank_a_crash(body, rule, line, clrepro, make_case, faulty_icd, intel, oclgrind):
+    case = make_case(kernel=START + body,
+                     steps=[{"kernel": "twice", "global": [16], "local": [8], "args": ["in", "out"]}])
+    triage = clrepro.json("triage", case, "--icd", faulty_icd("segv@launch,if=twice"), "--reference-icd", intel,
+                          "--reference-icd", oclgrind, code=0)
+    assert triage["verdict"] == "kernel-bug" and (rule, line) in places(triage, "witness"), triage
+
+
+def test_guard_zones_see_what_oclgrind_cannot_run(clrepro, make_case, pocl, intel):
+    case = make_case(kernel=START + "out[i] = 2 * in[i]; if (i == 15) out[17] = 1; }",
+                     requires={"platform": "Intel|Portable"})
+    triage = clrepro.json("triage", case, "--icd", intel, "--reference-icd", pocl, code=0)
+    assert (triage["verdict"], places(triage, "witness")) == ("kernel-bug", [("stray-write", None)])
+    assert any(line.startswith("Oclgrind could not check") for line in triage["evidence"])
+
+
+def test_a_wrong_expectation_needs_an_independent_device(clrepro, make_case, faulty_icd, intel, oclgrind):
+    case = make_case(expected={"memory": {"out": {"values": [0, 2, 5]}}})
+    assert clrepro.json("triage", case, "--icd", intel, "--reference-icd", oclgrind)["verdict"] == "wrong-expectation"
+    twin = clrepro.json("triage", make_case(), "--icd", faulty_icd("segv@launch,if=twice"),
+                        "--reference-icd", oclgrind)
+    assert twin["verdict"] == "inconclusive" and "no independent" in twin["reason"]
+
+
+def test_rounding_and_a_broken_set_up_are_not_driver_bugs(clrepro, make_case, faulty_icd, intel):
+    floats = make_case(kernel="kernel void k(global float *out) { out[0] = sqrt(out[0]); }",
+                       memory={"out": {"type": "float", "count": 1, "init": {"fill": 4}}},
+                       steps=[{"kernel": "k", "global": [1], "args": ["out"]}],
+                       expected={"memory": {"out": {"fill": 2}}})
+    rounding = clrepro.json("triage", floats, "--icd", faulty_icd("wrong@read,if=sqrt"), "--reference-icd", intel)
+    assert (rounding["verdict"], places(rounding, "doubt")) == ("inconclusive", [("exact-floats", None)])
+    broken = clrepro.json("triage", make_case(), "--icd", faulty_icd("wrong@read"), "--reference-icd", intel)
+    assert broken["verdict"] == "inconclusive" and "trivial kernel" in broken["reason"]
+
+
+def test_the_forum_cases(clrepro, intel, oclgrind):
+    def triage(name, *options):
+        return clrepro.json("triage", ROOT / "cases" / name, "--icd", intel, "--reference-icd", oclgrind, *options)
+
+    barrier = triage("level-zero-barrier", "--variant", "base")
+    assert barrier["verdict"] != "driver-bug"
+    assert [rule for rule, _ in places(barrier, "defect")] == ["barrier-readnone"]
+    assert triage("level-zero-barrier", "--variant", "convergent")["findings"] == []
+    mapping = triage("sub-group-block-read", "--variant", "base")
+    assert (mapping["verdict"], places(mapping, "doubt")) == ("no-failure", [("sub-group-mapping", None)])
+
+
+def test_pack_puts_it_in_the_bundle_and_the_reports(clrepro, make_case, faulty_icd, intel, tmp_path):
+    clrepro("pack", make_case(), "--icd", faulty_icd("wrong@read,if=twice"), "--triage", "--reference-icd", intel,
+            "-o", "bug.zip", code=0)
+    assert b"Triage says driver-bug" in bundle_files(tmp_path / "bug.zip")["README.md"]
+    for kind in ("text", "forum", "html", "intel"):
+        assert "with -cl-opt-disable: mismatch" in clrepro("show", "bug.zip", "--format", kind).stdout
