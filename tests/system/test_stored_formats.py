@@ -1,7 +1,8 @@
 """What earlier releases wrote must open in this one. Never regenerate the files in tests/data."""
 from support import ROOT, bundle_files, measured_on
 
-NVIDIA = ROOT / "tests" / "data" / "format-1-nvidia.zip"
+DATA = ROOT / "tests" / "data"
+NVIDIA = DATA / "format-1-nvidia.zip"
 
 
 def test_the_first_format_1_bundle_opens_whole(clrepro):
@@ -21,3 +22,18 @@ def test_it_replays_on_cpu_drivers_and_keeps_its_runs(clrepro, pocl, intel, tmp_
         reply = bundle_files(tmp_path / "reply.zip")
         for name, content in bundle_files(NVIDIA).items():
             assert reply[name] == content or not name.startswith(("runs/", "case/"))
+
+
+def test_format_1_results_and_baseline_open(clrepro):
+    def statuses(*options):
+        merged = clrepro.json("merge", DATA / "format-1-results.jsonl", "-o", "all.json", *options, code=0)
+        return [run["status"] for run in merged["runs"]]
+
+    assert statuses() == ["new", "pass", "skipped", "new"]
+    assert statuses("--baseline", DATA / "format-1-baseline.txt") == ["known", "pass", "skipped", "known"]
+
+
+def test_a_format_1_record_of_repro_c_opens(clrepro, archive):
+    packed = clrepro.json("pack", archive / "closed-form-sum-kernel-rejected",
+                          "--record", DATA / "format-1-record.jsonl", code=0)
+    assert [run["signature"] for run in packed["runs"]] == ["v1:api-error:clCreateKernel:CL_INVALID_KERNEL_NAME", ""]
