@@ -33,9 +33,7 @@ constexpr std::array kDiagnoses{
 std::vector<Finding> findings_in(const std::string& log, const Program& program) {
   std::vector<Finding> messages;
   bool in_message = false;
-  const Strings lines = split_lines(log);
-  for (std::size_t index = 0; index < lines.size(); ++index) {
-    const std::string& line = lines[index];
+  for (const std::string& line : split_lines(log)) {
     if (!line.empty() && line[0] != '\t' && line[0] != ' ') {
       const auto* diagnosis = std::find_if(kDiagnoses.begin(), kDiagnoses.end(),
                                            [&](const Diagnosis& one) { return contains(line, one.mark); });

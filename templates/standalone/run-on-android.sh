@@ -19,7 +19,7 @@ esac
 rm -rf android
 mkdir android
 for clang in "$ndk"/toolchains/llvm/prebuilt/*/bin/clang; do break; done
-"$clang" --target=$target -g repro.c -o android/repro -ldl -lm
+"$clang" --target="$target" -g repro.c -o android/repro -ldl -lm
 adb shell "rm -rf $remote"
 adb push . $remote >/dev/null
 
