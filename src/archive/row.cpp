@@ -149,10 +149,7 @@ Json column_to_json(const Column& column) {
 }
 
 Column column_from_json(const JsonNode& node) {
-  const JsonNode device = node.at("device");
-  return {{device.text_or("platform"), device.text_or("name"), device.text_or("driver_version"), device.text_or("type"),
-           device.text_or("library")},
-          node.text_or("label")};
+  return {device_from_json(node.at("device")), node.text_or("label")};
 }
 
 std::string json_line(const Json& value) {

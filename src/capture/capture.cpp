@@ -33,7 +33,7 @@ void expose_unseen_writes(Workshop& workshop, CaseDraft& draft, const Device* de
     const Scalar scalar = memory.type.scalar;
     const LaneView seen(scalar, observed.view());
     const LaneView got(scalar, run.outputs.at(name).view());
-    const Lane unwritten = 0x0101010101010101U * kUnwrittenByte & lane_mask(scalar);
+    const Lane unwritten = filled_lane(scalar);
     std::string start;
     bool is_faithful = true;
     for (std::size_t index = 0; index < seen.size() && is_faithful; ++index) {

@@ -56,6 +56,10 @@ Lane lane_mask(Scalar scalar) {
   return ~Lane{0} >> (64 - 8 * size_of(scalar));
 }
 
+Lane filled_lane(Scalar scalar, unsigned char byte) {
+  return 0x0101010101010101U * byte & lane_mask(scalar);
+}
+
 std::string ElementType::name() const {
   return std::string(name_of(scalar)) + (lanes == 1 ? "" : std::to_string(lanes));
 }

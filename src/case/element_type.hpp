@@ -25,6 +25,8 @@ bool is_signed(Scalar scalar);
 /// The OpenCL C name.
 std::string_view name_of(Scalar scalar);
 Lane lane_mask(Scalar scalar);
+/// What a lane holds in memory that was filled with `byte`.
+Lane filled_lane(Scalar scalar, unsigned char byte = kUnwrittenByte);
 
 /// A scalar, a vector, or an image's pixel.
 struct ElementType {

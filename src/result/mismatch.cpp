@@ -29,7 +29,7 @@ class PatternFinder {
     evenly_spaced_ &= count_ < 2 || index - last_ == stride_;
     last_ = index;
     ++count_;
-    unwritten_ &= actual == (0x0101010101010101U * kUnwrittenByte & lane_mask(scalar_));
+    unwritten_ &= actual == filled_lane(scalar_);
     unchanged_ = unchanged_ && !initial_.empty() && actual == LaneView(scalar_, initial_.view())[index];
     zero_ = zero_ && real_value(scalar_, actual) == 0;
     nan_ = nan_ && std::isnan(real_value(scalar_, actual));

@@ -165,6 +165,11 @@ Json device_to_json(const DeviceIdentity& device) {
           {"library", device.library}};
 }
 
+DeviceIdentity device_from_json(const JsonNode& node) {
+  return {node.text_or("platform"), node.text_or("name"), node.text_or("driver_version"), node.text_or("type"),
+          node.text_or("library")};
+}
+
 Json properties_to_json(const Properties& properties) {
   Json object = Json::object();
   for (const Property& property : properties) object[property.name] = property.value;
@@ -198,11 +203,9 @@ Json run_to_json(const Run& run) {
 }
 
 Run run_from_json(const JsonNode& node) {
-  const JsonNode device = node.at("device");
   Run run{node.at("case").text(),
           node.at("variant").text(),
-          {device.text_or("platform"), device.text_or("name"), device.text_or("driver_version"), device.text_or("type"),
-           device.text_or("library")},
+          device_from_json(node.at("device")),
           enum_from_json<Outcome>(node.at("outcome"), kOutcomeNames),
           node.text_or("signature"),
           node.text_or("reason"),

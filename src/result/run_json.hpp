@@ -12,6 +12,7 @@ Run run_from_json(const JsonNode& node);
 
 Json triage_to_json(const Triage& triage);
 Json device_to_json(const DeviceIdentity& device);
+DeviceIdentity device_from_json(const JsonNode& node);
 Json properties_to_json(const Properties& properties);
 Json environment_to_json(const Environment& environment);
 Environment environment_from_json(const JsonNode& node);

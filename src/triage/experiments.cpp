@@ -60,11 +60,10 @@ Strings memory_that_follows_the_fill(const Variant& variant, const Run& usual, c
   Strings names;
   for (const ExpectedMemory& part : variant.expected.memory) {
     const Scalar scalar = memory_named(variant.memory, part.name).type.scalar;
-    const auto filled_with = [&](unsigned char byte) { return 0x0101010101010101U * byte & lane_mask(scalar); };
     const LaneView one(scalar, usual.outputs.at(part.name).view());
     const LaneView two(scalar, other.outputs.at(part.name).view());
     for (std::size_t lane = part.offset; lane < part.offset + part.count && !has(names, part.name); ++lane) {
-      const bool is_unwritten = one[lane] == filled_with(kUnwrittenByte) && two[lane] == filled_with(other_byte);
+      const bool is_unwritten = one[lane] == filled_lane(scalar) && two[lane] == filled_lane(scalar, other_byte);
       if (!is_unwritten && !lanes_agree(scalar, one[lane], two[lane], part.tolerance)) names.push_back(part.name);
     }
   }
