@@ -23,7 +23,8 @@ clrepro_folder(workflows clrepro_bundle clrepro_runner)
 clrepro_folder(archive clrepro_bundle clrepro_runner)
 clrepro_folder(import clrepro_case)
 clrepro_folder(capture clrepro_workflows)
-clrepro_folder(triage clrepro_workflows)
+clrepro_folder(check clrepro_runner)
+clrepro_folder(triage clrepro_workflows clrepro_check)
 clrepro_folder(cli clrepro_triage clrepro_capture clrepro_workflows clrepro_archive clrepro_import CLI11::CLI11)
 
 # A library that the worker has loaded shadows the version that a driver ships. These files pull in shared

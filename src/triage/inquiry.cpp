@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "check/experiments.hpp"
+#include "check/oclgrind_check.hpp"
+#include "check/rules.hpp"
 #include "result/wording.hpp"
-#include "triage/experiments.hpp"
-#include "triage/oclgrind_check.hpp"
-#include "triage/rules.hpp"
 #include "triage/ruling.hpp"
 #include "util/lookup.hpp"
 
@@ -13,22 +13,6 @@ namespace clrepro {
 namespace {
 
 constexpr std::size_t kRoundsForRate = 5;
-constexpr unsigned char kOtherFillByte = 0x32;
-
-std::vector<Device> reference_devices(Runner& runner, const References& references, const Device& suspect) {
-  std::vector<Device> devices;
-  if (!references.icds.empty()) devices = choose_devices(runner.survey(find_drivers(references.icds)), {"all"});
-  if (!references.devices.empty() || references.icds.empty()) {
-    std::vector<Driver> drivers = find_drivers({});
-    if (const auto oclgrind = find_oclgrind()) drivers.push_back(*oclgrind);
-    Survey survey = runner.survey(drivers);
-    survey.devices.insert(survey.devices.begin(), devices.begin(), devices.end());
-    devices = references.devices.empty() ? survey.devices : choose_devices(survey, references.devices);
-  }
-  std::erase_if(devices,
-                [&](const Device& device) { return device.identity == suspect.identity || device.listing_failure; });
-  return devices;
-}
 
 bool ran_to_the_end(const Run& run) {
   return run.rounds > 0 && !run.failure && !run.outputs.empty() && !run.set_up_is_broken();

@@ -2,15 +2,10 @@
 
 #include <vector>
 
+#include "check/references.hpp"
 #include "workflows/session.hpp"
 
 namespace clrepro {
-
-/// Where second opinions come from. With neither, all installed drivers and Oclgrind are asked.
-struct References {
-  Strings devices;
-  Strings icds;
-};
 
 /// Gives a triage to the first of `runs` that failed, or else to the first, and returns that run.
 /// The runs are of `subject`, on the session's devices.

@@ -7,6 +7,8 @@
 
 namespace clrepro {
 
+constexpr unsigned char kOtherFillByte = 0x32;
+
 // Changes to a variant that must not change what a correct kernel does.
 
 /// Each plain buffer becomes a sub-buffer between two zones of a known byte. The zones are its expected values, under

@@ -1,4 +1,4 @@
-#include "triage/experiments.hpp"
+#include "check/experiments.hpp"
 
 #include <CL/cl.h>
 

@@ -1,4 +1,4 @@
-#include "triage/rules.hpp"
+#include "check/rules.hpp"
 
 #include <fmt/format.h>
 
@@ -135,6 +135,9 @@ Places inexact_functions_compared_exactly(const Suspect& suspect) {
 }
 
 Places group_past_kernel_limit(const Suspect& suspect) {
+  // Past the device's limit nothing is built, so there is no kernel to ask.
+  if (suspect.run.kernels.empty() && suspect.run.reason.starts_with("the work-group size of "))
+    return {{0, suspect.run.reason}};
   for (const Step& step : suspect.variant.steps) {
     const KernelInfo* kernel =
         step.launch() == nullptr ? nullptr : find_by(suspect.run.kernels, &KernelInfo::name, step.launch()->kernel);

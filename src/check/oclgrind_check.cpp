@@ -1,4 +1,4 @@
-#include "triage/oclgrind_check.hpp"
+#include "check/oclgrind_check.hpp"
 
 #include <fmt/format.h>
 
@@ -29,8 +29,21 @@ constexpr std::array kDiagnoses{
     Diagnosis{"divergence detected", "barrier-divergence", "every work-item of a group must reach the same barriers"},
     Diagnosis{"ninitialized", "uninitialised-value", kUninitialisedAdvice}};
 
+Run run_checked(Driver driver, const char* check, const Case& subject, Variant variant, const std::string& more_options,
+                const RunOptions& options) {
+  driver.variables = {{check, "1"}};
+  variant.program.options += more_options;
+  Runner runner;
+  const Survey survey = runner.survey({driver});
+  if (survey.devices.empty())
+    return {subject.name, variant.name, {}, Outcome::not_run, "", survey.problems.at(0).reason};
+  return runner.run(subject, variant, survey.devices[0], options);
+}
+
+}  // namespace
+
 /// A message is a line at the margin, and indented lines that end in "At line N (column M) of FILE:" and the source.
-std::vector<Finding> findings_in(const std::string& log, const Program& program) {
+std::vector<Finding> oclgrind_findings(const std::string& log, const Program& program) {
   std::vector<Finding> messages;
   bool in_message = false;
   for (const std::string& line : split_lines(log)) {
@@ -65,24 +78,11 @@ std::vector<Finding> findings_in(const std::string& log, const Program& program)
   return distinct;
 }
 
-std::string obstacle_in(const Run& run) {
+std::string oclgrind_obstacle(const Run& run) {
   if (contains(run.driver_errors, "FATAL ERROR")) return "it met something that it does not implement";
   if (contains(run.driver_errors, "suppressing further errors")) return "it gave up after too many messages";
   return run.outcome == Outcome::pass || run.outcome == Outcome::mismatch ? "" : describe(run);
 }
-
-Run run_checked(Driver driver, const char* check, const Case& subject, Variant variant, const std::string& more_options,
-                const RunOptions& options) {
-  driver.variables = {{check, "1"}};
-  variant.program.options += more_options;
-  Runner runner;
-  const Survey survey = runner.survey({driver});
-  if (survey.devices.empty())
-    return {subject.name, variant.name, {}, Outcome::not_run, "", survey.problems.at(0).reason};
-  return runner.run(subject, variant, survey.devices[0], options);
-}
-
-}  // namespace
 
 std::optional<Driver> find_oclgrind() {
   std::vector<fs::path> prefixes{"/usr", "/usr/local"};
@@ -102,11 +102,11 @@ OclgrindReport check_with_oclgrind(const Case& subject, const Variant& variant, 
   if (!driver) return {"it is not installed (the package oclgrind)"};
   // Unoptimised, for the optimiser may remove a faulty access, and makes code that Oclgrind refuses.
   const Run plain = run_checked(*driver, "OCLGRIND_DATA_RACES", subject, variant, " -cl-opt-disable", options);
-  OclgrindReport report{obstacle_in(plain), findings_in(plain.driver_errors, variant.program)};
+  OclgrindReport report{oclgrind_obstacle(plain), oclgrind_findings(plain.driver_errors, variant.program)};
   if (!report.obstacle.empty() || !report.findings.empty()) return report;
 
   const auto uninitialised = [&](const Run& run) {
-    std::vector<Finding> found = findings_in(run.driver_errors, variant.program);
+    std::vector<Finding> found = oclgrind_findings(run.driver_errors, variant.program);
     std::erase_if(found, [](const Finding& finding) { return finding.rule != "uninitialised-value"; });
     return found;
   };
@@ -118,7 +118,7 @@ OclgrindReport check_with_oclgrind(const Case& subject, const Variant& variant, 
       run_checked(*driver, "OCLGRIND_UNINITIALIZED", with_warnings, variant, " -cl-opt-disable", options);
   report.findings = uninitialised(values);
   if (report.findings.empty()) {
-    if (const std::string obstacle = obstacle_in(values); !obstacle.empty())
+    if (const std::string obstacle = oclgrind_obstacle(values); !obstacle.empty())
       report.obstacle = "for uninitialised values only, " + obstacle;
     return report;
   }

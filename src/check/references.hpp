@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "runner/runner.hpp"
+
+namespace clrepro {
+
+/// Where second opinions come from. With neither, all installed drivers and Oclgrind are asked.
+struct References {
+  Strings devices;
+  Strings icds;
+};
+
+/// The devices that they name, but for the suspect.
+std::vector<Device> reference_devices(Runner& runner, const References& references, const Device& suspect);
+
+}  // namespace clrepro
