@@ -103,3 +103,51 @@ def test_pack_puts_it_in_the_bundle_and_the_reports(clrepro, make_case, faulty_i
     assert b"Triage says driver-bug" in bundle_files(tmp_path / "bug.zip")["README.md"]
     for kind in ("text", "forum", "html", "intel"):
         assert "with -cl-opt-disable: mismatch" in clrepro("show", "bug.zip", "--format", kind).stdout
+
+
+CONVERGENT = (ROOT / "cases/level-zero-barrier/convergent.ll").read_text()
+BARRIER_CALL = "call spir_func void @_Z7barrierj(i32 3)"
+BARRIER_DECLARATION = "declare spir_func void @_Z7barrierj(i32) convergent"
+SPIRV = """OpCapability Addresses
+OpCapability Kernel
+OpMemoryModel Physical64 OpenCL
+OpEntryPoint Kernel %main "empty"
+%void = OpTypeVoid
+%uint = OpTypeInt 32 0
+%one = OpConstant %uint 1
+%type = OpTypeFunction %void
+%main = OpFunction %void None %type
+%entry = OpLabel
+%sum = ADD %uint %one %one
+OpReturn
+OpFunctionEnd
+"""
+
+
+@pytest.mark.parametrize("right, wrong, rule, weight", [
+    (BARRIER_DECLARATION, BARRIER_DECLARATION.removesuffix(" convergent"), "barrier-not-convergent", "doubt"),
+    (BARRIER_CALL, BARRIER_CALL.replace("spir_func ", ""), "barrier-calling-convention", "defect")])
+def test_a_barrier_misdeclared_in_llvm_ir_is_found(right, wrong, rule, weight, clrepro, make_case, intel, oclgrind):
+    line = CONVERGENT[:CONVERGENT.index(right)].count("\n") + 1
+    case = make_case(kernel=None, expected=None, memory=None, steps=None, program={"il": "sum.ll"},
+                     files={"sum.ll": CONVERGENT.replace(right, wrong)})
+    triage = clrepro.json("triage", case, "--icd", intel, "--reference-icd", oclgrind, code=0)
+    assert places(triage, weight) == [(rule, line)] and len(triage["findings"]) == 1
+
+
+@pytest.mark.parametrize("add, defects", [("OpIAdd", []), ("OpFAdd", [("invalid-spirv", None)])])
+def test_invalid_spirv_is_a_defect(add, defects, clrepro, make_case, faulty_icd, oclgrind):
+    case = make_case(kernel=None, expected=None, memory=None, steps=None, program={"il": "empty.spvasm"},
+                     files={"empty.spvasm": SPIRV.replace("ADD", add)})
+    triage = clrepro.json("triage", case, "--icd", faulty_icd("segv@build,every=1", "intel-cpu"),
+                          "--reference-icd", oclgrind, code=0)
+    assert places(triage, "defect") == defects
+
+
+@pytest.mark.parametrize("size, local, rule", [(16, 5, "uneven-work-groups"), (2048, 2048, "local-size-past-limit")])
+def test_a_launch_that_a_driver_may_refuse_is_not_its_bug(size, local, rule, clrepro, make_case, pocl, oclgrind):
+    case = make_case(memory={name: {"type": "int", "count": size, "init": {"fill": 0}} for name in ("in", "out")},
+                     steps=[{"kernel": "twice", "global": [size], "local": [local], "args": ["in", "out"]}],
+                     expected=None)
+    triage = clrepro.json("triage", case, "--icd", oclgrind, "--reference-icd", pocl, code=0)
+    assert places(triage, "doubt") == [(rule, None)] and triage["verdict"] != "driver-bug", triage
