@@ -42,6 +42,11 @@ pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
 find_library(STB_LIBRARY NAMES libstb.a stb REQUIRED)
 find_library(SPIRV_TOOLS_LIBRARY SPIRV-Tools REQUIRED)
 find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
+# Only the headers: the loader is opened at run time.
+find_path(LEVEL_ZERO_INCLUDE_DIR level_zero/loader/ze_loader.h)
+if(NOT LEVEL_ZERO_INCLUDE_DIR)
+  message(STATUS "Level Zero's headers (libze-dev) are missing, so --api level-zero will not work")
+endif()
 
 # The build tree has the installed layout, so the worker is found the same way in both.
 set(CLREPRO_HELPER_DIR libexec/clrepro)

@@ -29,3 +29,12 @@ foreach(application scenes launch-loop)
   target_compile_options(${application} PRIVATE -Wno-pedantic)
   target_link_libraries(${application} PRIVATE PkgConfig::OPENCL Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
+
+# A Level Zero driver that forwards to an OpenCL one.
+if(LEVEL_ZERO_INCLUDE_DIR)
+  add_library(ze_test_driver MODULE level_zero/device.c level_zero/module.c level_zero/commands.c level_zero/tables.c)
+  target_include_directories(ze_test_driver SYSTEM PRIVATE ${LEVEL_ZERO_INCLUDE_DIR})
+  target_compile_definitions(ze_test_driver PRIVATE _GNU_SOURCE CL_TARGET_OPENCL_VERSION=300)
+  target_compile_options(ze_test_driver PRIVATE -Wno-pedantic -Wno-unused-parameter)
+  target_link_libraries(ze_test_driver PRIVATE ${CMAKE_DL_LIBS})
+endif()

@@ -95,6 +95,9 @@ Bundle read_bundle(const fs::path& path) {
   }
   bundle.subject =
       read_case(CaseSource(files_below(bundle.files, "case/"), name + "/case"), manifest.at("case").text());
+  // What clang made of OpenCL C is named by no file of the case.
+  for (const auto& [file, content] : files_below(bundle.files, "case/spirv/"))
+    bundle.subject.files.emplace("spirv/" + file, content);
   bundle.run_folders = manifest.at("runs").texts();
   for (const std::string& run : bundle.run_folders) bundle.runs.push_back(read_run_files(bundle.files, run, name));
   return bundle;

@@ -33,6 +33,13 @@ CLI::Validator positive_number() {
           ""};
 }
 
+void add_api_option(CLI::App& command, std::optional<Api>& api, const std::string& description) {
+  const auto choose = [&api](const std::string& name) { api = enum_named<Api>(kApiNames, name); };
+  command.add_option_function<std::string>("--api", choose, description)
+      ->check(CLI::IsMember(Strings(kApiNames.begin(), kApiNames.end())))
+      ->type_name("");
+}
+
 void add_device_options(CLI::App& command, Console& console, RunSettings& settings) {
   command
       .add_option("--device", settings.devices,
@@ -44,6 +51,7 @@ void add_device_options(CLI::App& command, Console& console, RunSettings& settin
                   "Use this driver (a library, .icd file or vendors folder), not the installed ones; repeatable")
       ->allow_extra_args(false)
       ->type_name("PATH");
+  add_api_option(command, settings.api, "Reach the device through this API; with level-zero, --icd takes a library");
   command.add_flag("--cache", settings.keep_caches, "Leave the drivers' kernel caches on");
   settings.options.on_progress = [&console](const std::string& activity) { console.progress.show(activity); };
   settings.on_warning = [&console](const std::string& text) { console.warn(text); };

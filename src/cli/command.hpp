@@ -18,7 +18,8 @@ namespace clrepro {
 CLI::App& add_command(CLI::App& app, Console& console, const std::string& name, const std::string& description,
                       const Strings& examples, std::function<int()> action);
 
-/// --device, --icd and --cache; progress and warnings go to the console.
+void add_api_option(CLI::App& command, std::optional<Api>& api, const std::string& description);
+/// --device, --icd, --api and --cache; progress and warnings go to the console.
 void add_device_options(CLI::App& command, Console& console, RunSettings& settings);
 /// Those, and --variant, --repeat and --timeout.
 void add_run_options(CLI::App& command, Console& console, RunSettings& settings);

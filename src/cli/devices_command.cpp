@@ -8,20 +8,25 @@ namespace {
 struct DevicesOptions {
   Strings icds;
   double timeout_seconds = kDefaultListingSeconds;
+  std::optional<Api> api;
 };
 
-Json survey_json(const Survey& survey) {
+/// The devices of one API keep the numbers that they have among all.
+Json survey_json(const Survey& survey, std::size_t first_number) {
   Json document{{"devices", Json::array()}, {"problems", Json::array()}};
   for (const Device& device : survey.devices) {
-    Json entry{{"number", document["devices"].size()}};
+    Json entry{{"number", first_number + document["devices"].size()}, {"api", name_of(device.driver.api)}};
     entry.update(device_to_json(device.identity));
     entry.update({{"icd", device.driver.origin},
                   {"platform_properties", properties_to_json(device.platform)},
-                  {"properties", properties_to_json(device.properties)}});
+                  {"properties", properties_to_json(device.recorded_properties())}});
     document["devices"].push_back(std::move(entry));
   }
   for (const DriverProblem& problem : survey.problems) {
-    Json entry{{"icd", problem.driver.origin}, {"library", problem.driver.library}, {"reason", problem.reason}};
+    Json entry{{"icd", problem.driver.origin},
+               {"library", problem.driver.library},
+               {"reason", problem.reason},
+               {"api", name_of(problem.driver.api)}};
     if (problem.failure)
       entry.update(
           {{"outcome", name_of(problem.failure->outcome)}, {"failure", run_to_json(*problem.failure)["failure"]}});
@@ -30,11 +35,11 @@ Json survey_json(const Survey& survey) {
   return document;
 }
 
-Json survey_view(const Survey& survey) {
+Json survey_view(const Survey& survey, std::size_t first_number) {
   std::vector<Strings> rows{{"#", "type", "device", "platform", "driver", "library"}};
   for (const Device& device : survey.devices) {
     const DeviceIdentity& identity = device.identity;
-    rows.push_back({std::to_string(rows.size() - 1), identity.type, identity.name, identity.platform,
+    rows.push_back({std::to_string(first_number + rows.size() - 1), identity.type, identity.name, identity.platform,
                     identity.driver_version, fs::path(identity.library).filename()});
   }
   Json view{{"table", survey.devices.empty() ? "" : table_text(rows)}, {"problems", Json::array()}};
@@ -49,11 +54,18 @@ Json survey_view(const Survey& survey) {
 
 int list_devices(Console& console, const DevicesOptions& options) {
   console.progress.show("loading the drivers");
-  const Survey survey = Runner().survey(find_drivers(options.icds), options.timeout_seconds);
+  const Api api = options.api.value_or(Api::opencl);
+  Survey survey = Runner().survey(find_listed_drivers(options.icds, api), options.timeout_seconds);
+  const auto is_unwanted = [&](const auto& entry) { return options.api && entry.driver.api != api; };
+  std::erase_if(survey.problems, is_unwanted);
+  const std::size_t unwanted = std::erase_if(survey.devices, is_unwanted);
+  const std::size_t first_number = api == Api::opencl ? 0 : unwanted;
   if (console.json) {
-    console.print_json(survey_json(survey));
+    console.print_json(survey_json(survey, first_number));
   } else {
-    console.print_template("devices.txt", survey_view(survey));
+    Json view = survey_view(survey, first_number);
+    view["level_zero"] = api == Api::level_zero;
+    console.print_template("devices.txt", view);
   }
   return survey.devices.empty() ? kExitCannotRun : kExitPassed;
 }
@@ -69,6 +81,7 @@ void add_devices_command(CLI::App& app, Console& console) {
   command.add_option("--icd", options->icds, "List this driver, not the installed ones; repeatable")
       ->allow_extra_args(false)
       ->type_name("PATH");
+  add_api_option(command, options->api, "List only this API's devices; with level-zero, --icd takes a library");
   command.add_option("--timeout", options->timeout_seconds, "The time that a driver has to answer")
       ->check(positive_number())
       ->type_name("SECONDS");

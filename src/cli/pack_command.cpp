@@ -35,6 +35,7 @@ void scrub_and_run(Bundle& bundle, Session& session, const PackOptions& options,
     RunSettings settings = options.settings;
     settings.devices = options.references.devices;
     settings.icds = options.references.icds;
+    settings.api.reset();
     if (reference.emplace(settings).devices().size() != 1) fail("--reference: name one device");
   }
   Scrubbed scrubbed = scrub_case(bundle.subject, session, reference ? &*reference : nullptr, options.settings);

@@ -20,6 +20,13 @@ void prepare_supervised_child(int last_descriptor) {
   std::setvbuf(stdout, nullptr, _IONBF, 0);
 }
 
+void become_program(int descriptor, char** arguments) {
+  char start = 0;
+  if (read(descriptor, &start, 1) == 1) execv(arguments[0], arguments);
+  std::perror(arguments[0]);
+  _exit(127);
+}
+
 StdoutRedirection::StdoutRedirection(int target) : original_(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 10)) {
   std::fflush(stdout);
   dup2(target, STDOUT_FILENO);
@@ -34,7 +41,11 @@ LoadedLibrary load_library(const std::string& name) {
   void* handle = dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL);
   if (handle == nullptr) return {{}, dlerror()};
   link_map* entry = nullptr;
-  return {dlinfo(handle, RTLD_DI_LINKMAP, &entry) == 0 ? real_path(entry->l_name) : fs::path(name), ""};
+  return {dlinfo(handle, RTLD_DI_LINKMAP, &entry) == 0 ? real_path(entry->l_name) : fs::path(name), "", handle};
+}
+
+void* LoadedLibrary::function(const char* name) const {
+  return dlsym(handle, name);
 }
 
 fs::path library_defining(const char* function) {

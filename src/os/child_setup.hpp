@@ -14,6 +14,9 @@ namespace clrepro {
 /// leaves stdout unbuffered so that a crash loses nothing.
 void prepare_supervised_child(int last_descriptor);
 
+/// Waits for a byte on `descriptor`, and then replaces this process with the program. Exits with 127 if it cannot.
+[[noreturn]] void become_program(int descriptor, char** arguments);
+
 /// Sends stdout to another descriptor while it lives.
 class StdoutRedirection {
  public:
@@ -29,6 +32,10 @@ class StdoutRedirection {
 struct LoadedLibrary {
   fs::path path;      ///< the real file
   std::string error;  ///< the dynamic linker's words, when it did not load
+  void* handle = nullptr;
+
+  /// Null when it has none of that name.
+  void* function(const char* name) const;
 };
 /// Loads a library for good.
 LoadedLibrary load_library(const std::string& name);

@@ -63,18 +63,20 @@ Json form_view(const Case& subject, const std::vector<Run>& runs) {
   }
   const Variant* variant = find_by(subject.variants, &Variant::name, run.variant);
   const std::string package = fact("driver", "package");
-  return {{"gpu", fact("device", "CL_DEVICE_NAME", subject.reported_on.device)},
-          {"dri", fact("system", "dri nodes")},
-          {"pci", cards.empty() ? "not recorded" : join(cards, "; ")},
-          {"driver", fact("device", "CL_DRIVER_VERSION", subject.reported_on.driver)},
-          {"package", package == "none" ? "no package manager knows the library" : package},
-          {"library", fact("driver", "library")},
-          {"os", fact("system", "os", subject.reported_on.os)},
-          {"kernel", fact("system", "kernel")},
-          {"command_line", fact("system", "kernel command line")},
-          {"expected", describe_expectation(variant == nullptr ? subject.variants[0] : *variant)},
-          {"rate", describe_rate(run)},
-          {"last_good", good == nullptr ? "" : good->device.driver_version}};
+  return {
+      {"gpu", fact("device", "CL_DEVICE_NAME", run.device.name.empty() ? subject.reported_on.device : run.device.name)},
+      {"dri", fact("system", "dri nodes")},
+      {"pci", cards.empty() ? "not recorded" : join(cards, "; ")},
+      {"driver", fact("device", "CL_DRIVER_VERSION",
+                      run.device.name.empty() ? subject.reported_on.driver : run.device.driver_version)},
+      {"package", package == "none" ? "no package manager knows the library" : package},
+      {"library", fact("driver", "library")},
+      {"os", fact("system", "os", subject.reported_on.os)},
+      {"kernel", fact("system", "kernel")},
+      {"command_line", fact("system", "kernel command line")},
+      {"expected", describe_expectation(variant == nullptr ? subject.variants[0] : *variant)},
+      {"rate", describe_rate(run)},
+      {"last_good", good == nullptr ? "" : good->device.driver_version}};
 }
 
 }  // namespace

@@ -137,6 +137,9 @@ Properties key_facts(const Environment& environment) {
   add("device", {value("device", "CL_DEVICE_NAME"), value("device", "CL_DEVICE_VERSION")});
   add("platform", {value("platform", "CL_PLATFORM_NAME"), value("platform", "CL_PLATFORM_VERSION")});
   add("driver version", {value("device", "CL_DRIVER_VERSION")});
+  add("device", {value("device", "device.name"), value("device", "device.deviceId")});
+  add("Level Zero version", {value("platform", "driver.apiVersion")});
+  add("driver version", {value("platform", "driver.driverVersion")});
   add("driver library", {value("driver", "library")});
   add("driver package", {value("driver", "package")});
   add("driver build id", {value("driver", "build id")});

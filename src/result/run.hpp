@@ -55,6 +55,12 @@ struct DeviceIdentity {
   std::string type;     ///< "GPU", "CPU", ...
   std::string library;  ///< tells apart two builds that report the same version
 
+  /// The type of a GPU that is only compiled for. The platform is then the compiler, and the name the target.
+  static constexpr const char* kOffline = "OFFLINE";
+  bool is_offline() const { return type == kOffline; }
+  /// Empty for a real device. Only runs with the same target can be compared.
+  std::string target() const { return is_offline() ? name : ""; }
+
   bool operator==(const DeviceIdentity&) const = default;
 };
 
@@ -87,6 +93,7 @@ struct Run {
   std::optional<ControlResult> control;
   Strings notes;
 
+  std::string disassembly;  ///< of a program that was compiled for a target, and not run
   Environment environment;
   std::vector<KernelInfo> kernels;
   std::string build_log;

@@ -4,6 +4,7 @@
 
 #include "case/literal.hpp"
 #include "case/value_reader.hpp"
+#include "result/api.hpp"
 #include "util/lookup.hpp"
 
 namespace clrepro {
@@ -90,7 +91,7 @@ Json failure_to_json(const Failure& failure) {
   Json object{{"stage", name_of(failure.site.stage)}, {"call", failure.site.call}};
   if (failure.site.step)
     object.update({{"step", *failure.site.step}, {"action", failure.action}, {"line", failure.line}});
-  if (failure.error) object.update({{"error", kErrorCodes.full_name_of(*failure.error)}, {"code", *failure.error}});
+  if (failure.error) object.update({{"error", error_name(*failure.error)}, {"code", *failure.error}});
   if (!failure.signal.empty()) object["signal"] = failure.signal;
   if (failure.exit_code) object["exit_code"] = *failure.exit_code;
   object["last_words"] = failure.last_words;

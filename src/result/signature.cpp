@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <regex>
 
-#include "case/opencl_names.hpp"
+#include "result/api.hpp"
 #include "util/encoding.hpp"
 #include "util/lookup.hpp"
 
@@ -84,7 +84,7 @@ std::string build_error_parts(const Run& run) {
   for (const std::string_view label : {"fatal error: ", "error: "}) {
     if (const auto at = text.find(label); at != std::string::npos) text.erase(0, at + label.size());
   }
-  return text.empty() ? kErrorCodes.full_name_of(run.failure->error.value_or(0)) : text;
+  return text.empty() ? error_name(run.failure->error.value_or(0)) : text;
 }
 
 std::string mismatch_parts(const Run& run) {
@@ -101,7 +101,7 @@ std::string signature_parts(const Run& run) {
   switch (run.outcome) {
     case Outcome::crash: return crash_parts(failure);
     case Outcome::build_error: return build_error_parts(run);
-    case Outcome::api_error: return failure.site.call + ":" + kErrorCodes.full_name_of(failure.error.value_or(0));
+    case Outcome::api_error: return failure.site.call + ":" + error_name(failure.error.value_or(0));
     default: return failure.site.step ? fmt::format("step {}", *failure.site.step) : name_of(failure.site.stage);
   }
 }

@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "case/literal.hpp"
-#include "case/opencl_names.hpp"
+#include "result/api.hpp"
 #include "result/signature.hpp"
 
 namespace clrepro {
@@ -31,7 +31,7 @@ std::string describe_wrong_results(const Run& run) {
 }
 
 std::string describe_stop(const Run& run, const Failure& failure) {
-  const std::string error = kErrorCodes.full_name_of(failure.error.value_or(0));
+  const std::string error = error_name(failure.error.value_or(0));
   switch (run.outcome) {
     case Outcome::build_error: {
       const std::string line = first_error_line(run.build_log);

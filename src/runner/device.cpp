@@ -5,6 +5,7 @@
 
 #include "case/opencl_names.hpp"
 #include "result/wording.hpp"
+#include "runner/level_zero_device.hpp"
 #include "util/error.hpp"
 
 namespace clrepro {
@@ -16,6 +17,15 @@ std::string main_type(const std::string& types) {
     if (contains_word(types, type)) return type;
   }
   return types;
+}
+
+const char* title_of(Api api) {
+  return api == Api::opencl ? "OpenCL" : "Level Zero";
+}
+
+const char* how_to_get_a_driver(Api api) {
+  return api == Api::opencl ? " Install a driver (pocl-opencl-icd runs on any CPU), or name one with --icd."
+                            : " Name a driver's library with --icd, or try the case with --api opencl.";
 }
 
 std::string why_no_device(const PlatformListing& platform) {
@@ -40,13 +50,14 @@ std::string listed(const Survey& survey, const std::vector<std::size_t>& numbers
   return text;
 }
 
-std::vector<std::size_t> numbers_matching(const Survey& survey, const std::string& text) {
+std::vector<std::size_t> numbers_matching(const Survey& survey, const std::string& text, Api api) {
   std::vector<std::size_t> all;
   std::vector<std::size_t> partly;
   std::vector<std::size_t> exactly;
   const std::string wanted = to_lower(text);
   for (std::size_t number = 0; number < survey.devices.size(); ++number) {
     const Device& device = survey.devices[number];
+    if (device.driver.api != api) continue;
     const std::string name = to_lower(device.identity.name);
     // PoCL's platform and device names do not hold the name that everyone calls it by; its suffix does.
     const std::string suffix = to_lower(value_of(device.platform, "CL_PLATFORM_ICD_SUFFIX_KHR"));
@@ -57,10 +68,10 @@ std::vector<std::size_t> numbers_matching(const Survey& survey, const std::strin
   }
   if (wanted == "all") return all;
   const auto number = parse_unsigned(text);
-  if (number && *number < all.size()) return {*number};
+  if (number && *number < survey.devices.size()) return {*number};
   // A small number is meant as one, and must not match a digit in some name; 4090 is a name.
   if (partly.empty() || (number && text.size() < 3))
-    fail("--device {}: no device matches. There are:{}", text, listed(survey, all, true));
+    fail("--device {}: no {} device matches. There are:{}", text, title_of(api), listed(survey, all, true));
   if (exactly.size() == 1) return exactly;
   if (partly.size() > 1)
     fail("--device {}: several devices match; give a number:{}", text, listed(survey, partly, false));
@@ -96,7 +107,13 @@ void add_inventory(Survey& survey, const Driver& driver, const Inventory& invent
     const std::string words = last_lines(driver_errors, 1);
     survey.problems.push_back({driver, words.empty() ? reason : reason + "; it said: " + shorten(words, 300)});
   };
+  const bool is_level_zero = driver.api == Api::level_zero;
+  if (driver.may_be_absent && inventory.load_error.starts_with(driver.library + ": cannot open")) return;
   if (!inventory.load_error.empty()) return add_problem("it does not load: " + inventory.load_error);
+  if (is_level_zero && std::all_of(inventory.platforms.begin(), inventory.platforms.end(),
+                                   [](const PlatformListing& platform) { return platform.devices.empty(); })) {
+    return add_problem("this Level Zero driver loads, but found no hardware of its own");
+  }
   if (inventory.platforms.empty()) {
     return add_problem("it loads, but offers no platform: it is not an OpenCL ICD, or it found no hardware of its own");
   }
@@ -105,7 +122,7 @@ void add_inventory(Survey& survey, const Driver& driver, const Inventory& invent
   }
   for (std::size_t platform_index = 0; platform_index < inventory.platforms.size(); ++platform_index) {
     const PlatformListing& platform = inventory.platforms[platform_index];
-    if (platform.devices.empty()) add_problem(why_no_device(platform));
+    if (platform.devices.empty() && !is_level_zero) add_problem(why_no_device(platform));
     for (std::size_t device_index = 0; device_index < platform.devices.size(); ++device_index) {
       const Properties& properties = platform.devices[device_index];
       const DeviceIdentity identity{value_of(platform.properties, "CL_PLATFORM_NAME"),
@@ -113,31 +130,31 @@ void add_inventory(Survey& survey, const Driver& driver, const Inventory& invent
                                     main_type(value_of(properties, "CL_DEVICE_TYPE")), inventory.library_path};
       survey.devices.push_back({driver, platform_index, device_index, identity, platform.properties, properties,
                                 inventory.loader_path, inventory.loader});
+      if (is_level_zero) interpret_level_zero_device(survey.devices.back());
     }
   }
 }
 
-std::vector<Device> choose_devices(const Survey& survey, const Strings& texts, const DeviceIdentity* wanted) {
+std::vector<Device> choose_devices(const Survey& survey, const Strings& texts, const DeviceIdentity* wanted, Api api) {
   std::vector<Device> broken;
   for (const DriverProblem& problem : survey.problems) {
-    if (!problem.failure) continue;
+    if (!problem.failure || problem.driver.api != api) continue;
     Device& device = broken.emplace_back(Device{problem.driver, 0, 0, problem.failure->device});
     device.listing_failure = problem.failure;
   }
   if (survey.devices.empty()) {
     // A driver that dies as it starts is itself the bug to report.
     if (!broken.empty()) return broken;
-    fail<CannotRunError>("there is no OpenCL device.{}",
-                         survey.problems.empty()
-                             ? " Install a driver (pocl-opencl-icd runs on any CPU), or name one with --icd."
-                             : listed(survey, {}, true));
+    const bool advises = survey.problems.empty() || api == Api::level_zero;
+    fail<CannotRunError>("there is no {} device.{}{}", title_of(api), advises ? how_to_get_a_driver(api) : "",
+                         listed(survey, {}, true));
   }
   if (texts.empty()) return {likeliest(survey.devices, wanted)};
 
   std::vector<std::size_t> numbers;
   std::vector<Device> chosen;
   for (const std::string& text : texts) {
-    for (const std::size_t number : numbers_matching(survey, text)) {
+    for (const std::size_t number : numbers_matching(survey, text, api)) {
       if (std::count(numbers.begin(), numbers.end(), number) == 0) chosen.push_back(survey.devices[number]);
       numbers.push_back(number);
     }

@@ -21,6 +21,12 @@ struct Device {
   Properties loader;
   /// For a driver that crashed or hung before it named a device: the result of any run on it.
   std::optional<Run> listing_failure;
+  /// What a Level Zero device said. Its `properties` are then the same limits under OpenCL's names, for checking cases.
+  Properties level_zero_properties;
+
+  const Properties& recorded_properties() const {
+    return driver.api == Api::level_zero ? level_zero_properties : properties;
+  }
 
   bool is_gpu() const { return identity.type == "GPU"; }
   bool has_extension(const std::string& name) const;
@@ -45,6 +51,8 @@ void add_inventory(Survey& survey, const Driver& driver, const Inventory& invent
 
 /// The devices that `--device` texts name; with none, the one most like `wanted`, else the first GPU, else the first.
 /// A text that matches none or several is a UserError; having no device at all is a CannotRunError.
-std::vector<Device> choose_devices(const Survey& survey, const Strings& texts, const DeviceIdentity* wanted = nullptr);
+/// Only a number reaches a device of another API than `api`.
+std::vector<Device> choose_devices(const Survey& survey, const Strings& texts, const DeviceIdentity* wanted = nullptr,
+                                   Api api = Api::opencl);
 
 }  // namespace clrepro

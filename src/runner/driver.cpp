@@ -67,6 +67,36 @@ std::vector<Driver> find_drivers(const Strings& paths) {
   return drivers;
 }
 
+std::vector<Driver> find_level_zero_drivers(const Strings& paths) {
+  for (const std::string& path : paths) {
+    if (path.ends_with(".icd") || is_folder(path) ||
+        !(is_file(path) || (!contains(path, "/") && contains(path, ".so"))))
+      fail("--icd {}: with --api level-zero, name the library of a Level Zero driver", path);
+  }
+  Strings names = paths.empty() ? split(variable("ZE_ENABLE_ALT_DRIVERS"), ",") : paths;
+  const bool guesses = names.empty();
+  if (guesses) names = {"libze_intel_gpu.so.1", "libze_intel_npu.so.1", "libze_intel_vpu.so.1"};
+  std::vector<Driver> drivers;
+  for (const std::string& name : names) {
+    const std::string library = guesses ? name : anchored(is_file(name) ? (fs::path(".") / name).string() : name);
+    if (contains(library, ",")) fail("{}: the Level Zero loader takes no path with a comma", library);
+    if (find_by(drivers, &Driver::library, library) == nullptr)
+      drivers.push_back({name, library, {}, Api::level_zero, guesses});
+  }
+  return drivers;
+}
+
+std::vector<Driver> find_listed_drivers(const Strings& paths, Api api) {
+  if (!paths.empty()) return api == Api::opencl ? find_drivers(paths) : find_level_zero_drivers(paths);
+  std::vector<Driver> drivers = find_drivers({});
+  // Who sets OCL_ICD_VENDORS wants to be rid of the installed drivers.
+  const bool hides_installed = api == Api::opencl && !variable("OCL_ICD_VENDORS").empty();
+  for (const Driver& driver : find_level_zero_drivers({})) {
+    if (!hides_installed || !driver.may_be_absent) drivers.push_back(driver);
+  }
+  return drivers;
+}
+
 bool is_driver_variable(const std::string& name) {
   return std::any_of(kDriverVariablePrefixes.begin(), kDriverVariablePrefixes.end(),
                      [&](std::string_view prefix) { return name.starts_with(prefix); });

@@ -59,7 +59,7 @@ Environment probe_environment(const Device& device, bool keeps_caches) {
            {"loader", loader},
            {"variables", variables},
            {"platform", device.platform},
-           {"device", device.properties}}};
+           {"device", device.recorded_properties()}}};
 }
 
 }  // namespace clrepro

@@ -45,10 +45,10 @@ Run passed() {
 }
 
 bool is_build_failure(std::int32_t error) {
-  return has(
-      std::array{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS, CL_INVALID_COMPILER_OPTIONS,
-                 CL_INVALID_LINKER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE, CL_LINK_PROGRAM_FAILURE, CL_INVALID_BINARY},
-      error);
+  return has(std::array{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS, CL_INVALID_COMPILER_OPTIONS,
+                        CL_INVALID_LINKER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE, CL_LINK_PROGRAM_FAILURE,
+                        CL_INVALID_BINARY, kLevelZeroBuildFailure, kLevelZeroLinkFailure},
+             error);
 }
 
 void append_bounded(std::string& log, const std::string& text) {
@@ -192,7 +192,7 @@ bool Execution::build(Deadline deadline) {
   if (const auto* built = exchange.reply_as<Built>()) {
     run_.build_log = replace_all(worker_.without_scratch_names(built->log), "<scratch>/temporary.cl", program.file);
     if (built->error == CL_SUCCESS) return true;
-    exchange.site.call = "clBuildProgram";
+    exchange.site.call = device_.driver.api == Api::level_zero ? "zeModuleCreate" : "clBuildProgram";
     exchange.reply = Refused{built->error};
   }
   const auto* refused = exchange.reply_as<Refused>();

@@ -9,6 +9,7 @@
 #include "case/source_text.hpp"
 #include "case/spirv.hpp"
 #include "result/signature.hpp"
+#include "runner/level_zero_device.hpp"
 #include "util/lookup.hpp"
 #include "util/pattern.hpp"
 
@@ -157,6 +158,7 @@ std::optional<std::uint64_t> kernel_limit(const std::vector<KernelInfo>& kernels
 }  // namespace
 
 Reason refusal_by_device(const Case& subject, const Variant& variant, const Device& device) {
+  if (auto reason = refusal_by_level_zero(variant, device)) return reason;
   for (const std::string& extension : variant.requirements.extensions) {
     if (!device.has_extension(extension)) return "the device has no " + extension;
   }
@@ -219,7 +221,8 @@ Reason refusal_behind(const Run& run, const Variant& variant, const Device& devi
   }
   if (run.outcome != Outcome::api_error || !run.failure->site.step) return std::nullopt;
   const Launch* launch = variant.steps.at(*run.failure->site.step).launch();
-  if (launch == nullptr || !has(std::array{CL_INVALID_WORK_GROUP_SIZE, CL_OUT_OF_RESOURCES}, run.failure->error))
+  if (launch == nullptr ||
+      !has(std::array{CL_INVALID_WORK_GROUP_SIZE, CL_OUT_OF_RESOURCES, kLevelZeroInvalidGroupSize}, run.failure->error))
     return std::nullopt;
   return past_limit("the work-group size of " + launch->kernel, group_size(*launch), "CL_KERNEL_WORK_GROUP_SIZE",
                     kernel_limit(run.kernels, *launch, "CL_KERNEL_WORK_GROUP_SIZE"));

@@ -5,6 +5,7 @@
 
 #include "result/signature.hpp"
 #include "result/wording.hpp"
+#include "runner/level_zero_program.hpp"
 #include "runner/refusals.hpp"
 #include "util/error.hpp"
 
@@ -28,6 +29,7 @@ Case control_case() {
 Run listing_failure(const Exchange& exchange, const Driver& driver, double timeout_seconds) {
   Run run = stopped_run(exchange, {});
   run.device = {"", fs::path(driver.library).filename().string(), "", "", driver.library};
+  if (driver.api == Api::level_zero) run.device.platform = kLevelZeroPlatform;
   run.rounds = run.failures = 1;
   run.timeout_seconds = timeout_seconds;
   run.driver_output = exchange.output;
@@ -112,6 +114,10 @@ Run Runner::run(const Case& subject, const Variant& variant, const Device& devic
 }
 
 Run Runner::run_rounds(const Case& subject, const Variant& variant, const Device& device, const RunOptions& options) {
+  if (needs_front_end(variant, device)) {
+    return run_as_spirv(subject, variant, device, options,
+                        [&](const Case& made, const Variant& il) { return run_rounds(made, il, device, options); });
+  }
   Run total = blank_run(subject, variant, device, options);
   const double timeout = total.timeout_seconds;
   const auto is_chatter = [&](const std::string& line) {
@@ -163,7 +169,8 @@ bool Runner::retire_kept_worker(const Device& device, double timeout_seconds) {
 const Run& Runner::control_run(const Device& device, double timeout_seconds) {
   std::optional<Run>& control = health_of(device).control;
   if (!control) {
-    const Case trivial = control_case();
+    Case trivial = control_case();
+    if (device.driver.api == Api::level_zero) use_trivial_spirv(trivial);
     control = run_rounds(trivial, trivial.variants[0], device, {1, std::clamp(timeout_seconds, 10.0, 30.0)});
   }
   return *control;

@@ -33,11 +33,15 @@ WorkerProcess::WorkerProcess(Driver driver, bool keep_caches)
 }
 
 Command WorkerProcess::command(bool keep_caches) {
-  write_tree(scratch_.path(), {{"vendors/driver.icd", Blob(driver_.library + "\n")}});
-  for (const char* folder : {"tmp", "cache"}) fs::create_directory(scratch_.path() / folder);
+  for (const char* folder : {"vendors", "tmp", "cache"}) fs::create_directory(scratch_.path() / folder);
   Variables variables = driver_.variables;
+  if (driver_.api == Api::level_zero) {
+    variables["ZE_ENABLE_ALT_DRIVERS"] = driver_.library;
+  } else {
+    write_tree(scratch_.path(), {{"vendors/driver.icd", Blob(driver_.library + "\n")}});
+  }
   variables.merge(worker_variables(scratch_.path(), keep_caches));
-  return {{installed_helper("clrepro-worker"), CLREPRO_VERSION},
+  return {{installed_helper("clrepro-worker"), CLREPRO_VERSION, name_of(driver_.api)},
           variables,
           scratch_.path(),
           {{1, pipes_[output].theirs.number()},

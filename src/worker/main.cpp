@@ -6,11 +6,15 @@
 #include "os/self_stacks.hpp"
 #include "util/overloaded.hpp"
 #include "worker/opencl_backend.hpp"
+#ifdef CLREPRO_LEVEL_ZERO
+#include "worker/level_zero_backend.hpp"
+#endif
 
 namespace clrepro {
 namespace {
 
-void answer(Channel& channel, OpenClBackend& backend, const Request& request, Parts bulk) {
+template <typename Backend>
+void answer(Channel& channel, Backend& backend, const Request& request, Parts bulk) {
   std::visit(
       Overloaded{[&](const LoadRequest& load) {
                    if (load.report_own_stacks) channel.report_own_stacks();
@@ -34,9 +38,10 @@ void answer(Channel& channel, OpenClBackend& backend, const Request& request, Pa
       request);
 }
 
+template <typename Backend>
 [[noreturn]] void serve() {
   Channel channel;
-  OpenClBackend backend(channel);
+  Backend backend(channel);
   // Any other exception is the driver's. Left uncaught, it aborts with the thrower still on the stack.
   while (auto parts = channel.receive()) {
     const Request request = decode_request(parts->front());
@@ -52,16 +57,29 @@ void answer(Channel& channel, OpenClBackend& backend, const Request& request, Pa
   std::_Exit(EXIT_SUCCESS);
 }
 
+[[noreturn]] void serve_level_zero() {
+#ifdef CLREPRO_LEVEL_ZERO
+  serve<LevelZeroBackend>();
+#else
+  Channel().receive();
+  Channel::send(Inventory{"this clrepro was built without Level Zero; install libze-dev, and build it again"});
+  std::_Exit(EXIT_SUCCESS);
+#endif
+}
+
 }  // namespace
 }  // namespace clrepro
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): see serve
-  if (argc != 2 || std::string_view(argv[1]) != CLREPRO_VERSION) {
+  if (argc < 3 || std::string_view(argv[1]) != CLREPRO_VERSION) {
     std::fputs("This is a part of clrepro " CLREPRO_VERSION ", and is started only by that version of it.\n", stderr);
     return 2;
   }
   // The C++ runtime is linked in privately, so this handler sees the worker's allocations and not the driver's.
   std::set_new_handler([] { throw clrepro::OutOfMemory(); });
   clrepro::prepare_supervised_child(clrepro::kStackSocket);
-  clrepro::serve();
+  const std::string_view role = argv[2];
+  if (role == "exec" && argc > 3) clrepro::become_program(clrepro::kWorkerChannel, argv + 3);
+  if (role == "level-zero") clrepro::serve_level_zero();
+  clrepro::serve<clrepro::OpenClBackend>();
 }

@@ -1,5 +1,6 @@
 #include "workflows/pack.hpp"
 
+#include "result/api.hpp"
 #include "result/redactor.hpp"
 #include "runner/il_translation.hpp"
 #include "util/error.hpp"
@@ -35,8 +36,12 @@ Packed pack_bundle(Bundle& bundle, const fs::path& path, const Templates& templa
   // Variants that were not run here need their SPIR-V too, or replaying them would take LLVM.
   for (const Variant& variant : bundle.subject.variants) make_spirv(bundle.subject, variant.program);
   Redactor redactor(own_identity());
-  for (std::size_t index = bundle.run_folders.size(); index < bundle.runs.size(); ++index)
-    redactor.apply(bundle.runs[index]);
+  for (std::size_t index = bundle.run_folders.size(); index < bundle.runs.size(); ++index) {
+    Run& run = bundle.runs[index];
+    if (run.failed() && api_of(run.device) == Api::level_zero)
+      run.notes.emplace_back("this was seen through Level Zero, whereas the bundle's repro.c goes through OpenCL");
+    redactor.apply(run);
+  }
   write_bundle(path, bundle, templates);
 
   Packed packed{path, fs::file_size(path), redactor.removed(), {}, trimmed};

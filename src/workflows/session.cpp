@@ -2,6 +2,8 @@
 
 #include "runner/environment_probe.hpp"
 #include "runner/il_translation.hpp"
+#include "runner/level_zero_program.hpp"
+#include "runner/spirv_front_end.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
 
@@ -9,10 +11,10 @@ namespace clrepro {
 namespace {
 
 /// Several --icd are there to be compared, so each gives a device.
-std::vector<Device> one_device_each(const Survey& survey, const Strings& icds, const DeviceIdentity* wanted) {
+std::vector<Device> one_device_each(const Survey& survey, const Strings& icds, const DeviceIdentity* wanted, Api api) {
   std::vector<Device> chosen;
   for (const std::string& icd : icds) {
-    const std::vector<Driver> drivers = find_drivers({icd});
+    const std::vector<Driver> drivers = find_listed_drivers({icd}, api);
     const auto is_foreign = [&](const auto& entry) {
       return find_by(drivers, &Driver::library, entry.driver.library) == nullptr;
     };
@@ -20,11 +22,27 @@ std::vector<Device> one_device_each(const Survey& survey, const Strings& icds, c
     std::erase_if(part.devices, is_foreign);
     std::erase_if(part.problems, is_foreign);
     if (part.devices.empty() && part.problems.empty()) continue;  // another name for a library that is there already
-    for (const Device& device : choose_devices(part, {}, wanted)) {
+    for (const Device& device : choose_devices(part, {}, wanted, api)) {
       if (find_by(chosen, &Device::identity, device.identity) == nullptr) chosen.push_back(device);
     }
   }
   return chosen;
+}
+
+Api api_for(const RunSettings& settings, const DeviceIdentity* wanted) {
+  if (settings.api) return *settings.api;
+  const bool names_opencl = std::any_of(settings.icds.begin(), settings.icds.end(), [](const std::string& path) {
+    return path.ends_with(".icd") || is_folder(path);
+  });
+  return wanted == nullptr || names_opencl ? Api::opencl : api_of(*wanted);
+}
+
+/// A device's number is the one that `devices` prints, which counts through both APIs.
+std::vector<Driver> drivers_to_survey(const RunSettings& settings, Api api) {
+  const bool by_number = std::any_of(settings.devices.begin(), settings.devices.end(),
+                                     [](const std::string& text) { return parse_unsigned(text).has_value(); });
+  if (by_number) return find_listed_drivers(settings.icds, api);
+  return api == Api::opencl ? find_drivers(settings.icds) : find_level_zero_drivers(settings.icds);
 }
 
 }  // namespace
@@ -34,9 +52,15 @@ Session::Session(const RunSettings& settings, const DeviceIdentity* wanted)
   if (settings.options.on_progress) settings.options.on_progress("looking for devices");
   // A short limit meant for a kernel must not pass a slow start off as a hang.
   const double listing_seconds = std::max(5.0, settings.options.timeout_seconds.value_or(kDefaultListingSeconds));
-  const Survey survey = runner_.survey(find_drivers(settings.icds), listing_seconds);
-  devices_ = settings.icds.size() > 1 && settings.devices.empty() ? one_device_each(survey, settings.icds, wanted)
-                                                                  : choose_devices(survey, settings.devices, wanted);
+  const Api api = api_for(settings, wanted);
+  const Survey survey = runner_.survey(drivers_to_survey(settings, api), listing_seconds);
+  devices_ = settings.icds.size() > 1 && settings.devices.empty()
+                 ? one_device_each(survey, settings.icds, wanted, api)
+                 : choose_devices(survey, settings.devices, wanted, api);
+  for (const Device& device : devices_) {
+    if (settings.api && device.driver.api != api)
+      fail("--api {}: {} is a device of {}", name_of(api), device.identity.name, name_of(device.driver.api));
+  }
   runner_.keep_only(devices_);
   for (const DriverProblem& problem : survey.problems) {
     const bool is_run = problem.failure && find_by(devices_, &Device::identity, problem.failure->device) != nullptr;
@@ -50,6 +74,8 @@ std::vector<Run> Session::run(Case& subject, const Variant& variant, const RunOp
   make_spirv(subject, variant.program);
   std::vector<Run> runs;
   for (const Device& device : devices_) {
+    // Made here, it goes into a bundle. The runner tells why, when it cannot be made.
+    if (needs_front_end(variant, device)) run_front_end(subject, variant.program);
     RunOptions labelled = options;
     if (options.on_progress) {
       labelled.on_progress = [&](const std::string& activity) {

@@ -16,6 +16,7 @@ struct RunSettings {
   Strings variants;  ///< empty: all
   RunOptions options;
   std::function<void(const std::string&)> on_warning;
+  std::optional<Api> api;  ///< none: that of the record, or of a numbered device, or OpenCL
 };
 
 /// The devices that the settings choose, ready to run cases.

@@ -19,8 +19,8 @@ EXPECTED = {"memory": {"out": {"range": [0, 2]}}}
 
 def clean_environment():
     """The caller's variables, less those that would steer a driver or the program."""
-    steering = ("OCL_", "OPENCL_", "POCL_", "OCLGRIND_", "FAULTY_ICD", "SOURCE_DATE_EPOCH", "NO_COLOR", "PWD",
-                "OLDPWD", "CLREPRO_TEMPLATES")
+    steering = ("OCL_", "OPENCL_", "POCL_", "OCLGRIND_", "ZE_", "FAULTY_ICD", "SOURCE_DATE_EPOCH", "NO_COLOR", "PWD",
+                "OLDPWD", "CLREPRO_TEMPLATES", "CLREPRO_CLANG")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(steering)}
     return {**kept, "RUSTICL_ENABLE": "llvmpipe"}
 

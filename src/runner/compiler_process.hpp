@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "os/supervised_process.hpp"
+
+namespace clrepro {
+
+struct CompilerResult {
+  Ending ending;
+  bool timed_out = false;
+  std::string log;  ///< stdout and stderr together
+
+  bool succeeded() const { return !timed_out && ending.status.succeeded(); }
+};
+
+/// Runs a compiler in `scratch`, supervised as a worker is. It needs to write nowhere else. Every program that reads
+/// a case's code outside a worker is started here. `variables` come on top of the user's.
+CompilerResult run_compiler(const Strings& arguments, const fs::path& scratch, Deadline deadline,
+                            Variables variables = {});
+
+}  // namespace clrepro
