@@ -41,6 +41,9 @@ pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
 pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
 find_library(STB_LIBRARY NAMES libstb.a stb REQUIRED)
 find_library(SPIRV_TOOLS_LIBRARY SPIRV-Tools REQUIRED)
+# Only `import` uses these two. Linked statically, they cost the other commands nothing at their start.
+find_library(GUMBO_LIBRARY NAMES libgumbo.a gumbo REQUIRED)
+find_library(MIMETIC_LIBRARY NAMES libmimetic.a mimetic REQUIRED)
 find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
 # Only the headers: the loader is opened at run time.
 find_path(LEVEL_ZERO_INCLUDE_DIR level_zero/loader/ze_loader.h)

@@ -8,7 +8,7 @@ if grep -qsx 'VERSION_CODENAME=trixie' /etc/os-release; then llvm=19; fi
 
 build=(build-essential cmake ninja-build pkg-config libfmt-dev nlohmann-json3-dev libcli11-dev libssl-dev libzip-dev
   libdw-dev libisal-dev libkainjow-mustache-dev libstb-dev spirv-tools ocl-icd-opencl-dev opencl-clhpp-headers
-  pocl-opencl-icd)
+  libgumbo-dev libmimetic-dev pocl-opencl-icd)
 test=(doctest-dev librapidcheck-dev python3-pytest python3-pytest-xdist python3-numpy python3-jsonschema
   oclgrind mesa-opencl-icd clinfo "llvm-$llvm" "llvm-spirv-$llvm" clang dpkg-dev file unzip git strace
   gcc-mingw-w64-x86-64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross clfft-client clblast-tests

@@ -122,6 +122,10 @@ Json announce_bundle(Console& console, const Packed& packed) {
           {"warnings", packed.warnings}};
 }
 
+void note_list(Console& console, const std::string& heading, const Strings& items) {
+  if (!items.empty()) console.note(heading + ":\n  - " + join(items, "\n  - "));
+}
+
 std::string shell_word(const std::string& text) {
   const bool plain = std::all_of(text.begin(), text.end(), [](char letter) {
     return is_word_character(letter) || contains("./-+", {&letter, 1});

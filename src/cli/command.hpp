@@ -33,6 +33,8 @@ int exit_code_for(Outcome outcome);
 void print_results(Console& console, const Case& subject, const std::vector<Run>& runs);
 /// Says what was written, removed and is to be minded, on stderr; returns the same for `--json`.
 Json announce_bundle(Console& console, const Packed& packed);
+/// A heading and its items on stderr; nothing when there are none.
+void note_list(Console& console, const std::string& heading, const Strings& items);
 /// A file's name as one word of a shell command.
 std::string shell_word(const std::string& text);
 

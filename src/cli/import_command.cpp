@@ -13,11 +13,10 @@ struct ImportOptions {
 
 Json import_record_json(const ImportRecord& record) {
   if (!record.problem.empty()) return {{"file", record.file.string()}, {"error", record.problem}};
-  return {{"file", record.file.string()},
-          {"from", record.format},
-          {"case", record.directory.string()},
-          {"variants", record.variants},
-          {"warnings", record.warnings}};
+  return {{"file", record.file.string()}, {"from", record.format},       {"case", record.directory.string()},
+          {"variants", record.variants},  {"warnings", record.warnings}, {"guesses", record.guesses},
+          {"missing", record.missing},    {"repairs", record.repairs},   {"attachments", record.attachments},
+          {"draft", record.variants == 0}};
 }
 
 int import_cases(Console& console, const ImportOptions& options) {
@@ -37,7 +36,15 @@ int import_cases(Console& console, const ImportOptions& options) {
     console.print_json(document);
   } else {
     console.note(fmt::format("Imported {} of {} to {}.", imported, counted(records.size(), "file"), options.output));
-    if (imported > 0) {
+    if (!is_folder(options.path)) {
+      note_list(console, "Undone", records[0].repairs);
+      note_list(console, "Kept", records[0].attachments);
+      note_list(console, "Guessed", records[0].guesses);
+      note_list(console, "Missing", records[0].missing);
+    }
+    if (imported == 1 && records[0].problem.empty() && records[0].variants == 0) {
+      console.note("This is a draft: it runs once it has a kernel.");
+    } else if (imported > 0) {
       console.note(
           fmt::format("Next: clrepro {} {}", is_folder(options.path) ? "regress" : "run", shell_word(options.output)));
     }
@@ -49,11 +56,13 @@ int import_cases(Console& console, const ImportOptions& options) {
 
 void add_import_command(CLI::App& app, Console& console) {
   const auto options = std::make_shared<ImportOptions>();
-  CLI::App& command = add_command(
-      app, console, "import", "Make cases from another tool's tests",
-      {"clrepro import scalar-load-int.program_test -o my-case", "clrepro import piglit/tests/cl/program -o archive"},
-      [&console, options] { return import_cases(console, *options); });
-  command.add_option("FILE", options->path, "A piglit program test, or a folder to search for them")
+  CLI::App& command = add_command(app, console, "import", "Make a case from a saved post, or from another tool's tests",
+                                  {"clrepro import post.html -o my-case", "clrepro import reduce.sim -o my-case",
+                                   "clrepro import piglit/tests/cl/program -o archive"},
+                                  [&console, options] { return import_cases(console, *options); });
+  command
+      .add_option("FILE", options->path,
+                  "A post (text, Markdown, HTML, mail), a piglit or Oclgrind test, or a folder of such tests")
       ->required()
       ->type_name("");
   command.add_option("-o,--output", options->output, "The case's new folder; for a folder, where the cases go")

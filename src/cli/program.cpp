@@ -9,6 +9,7 @@ namespace clrepro {
 namespace {
 
 constexpr const char* kOverview = R"(Examples:
+  clrepro new kernel.cl -o my-case         start a case from a kernel
   clrepro run my-case                      does it fail here?
   clrepro pack my-case -o bug.zip          run it, and write a bundle to attach
   clrepro show bug.zip --format markdown   a report to paste

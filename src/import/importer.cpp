@@ -4,7 +4,9 @@
 #include <set>
 
 #include "case/case_writer.hpp"
+#include "import/oclgrind_sim.hpp"
 #include "import/piglit.hpp"
+#include "import/post.hpp"
 #include "util/error.hpp"
 
 namespace clrepro {
@@ -15,11 +17,15 @@ struct ImportFormat {
   const char* description;
   bool (*recognises)(const fs::path&);
   Imported (*read)(const fs::path&, const ImportSettings&);
+  bool is_sought_in_folders = true;  ///< not where any README would pass for one
 };
 
 constexpr std::array kImportFormats{
     ImportFormat{"piglit", "piglit's program tests (.program_test, or .cl with a [config] comment)", is_piglit_test,
-                 import_piglit_test}};
+                 import_piglit_test},
+    ImportFormat{"oclgrind", "Oclgrind's .sim files", is_oclgrind_sim, import_oclgrind_sim},
+    ImportFormat{"post", "posts, each named alone (.txt, .md, .html, .mhtml, .eml, .mbox)", is_saved_post, import_post,
+                 false}};
 
 const ImportFormat* format_of(const fs::path& file) {
   for (const ImportFormat& format : kImportFormats) {
@@ -39,10 +45,25 @@ std::string known_formats() {
 ImportRecord import_file(const fs::path& file, const fs::path& directory, const ImportSettings& settings) {
   if (!is_file(file)) fail("{}: no such file or folder", file.string());
   const ImportFormat* format = format_of(file);
-  if (format == nullptr) fail("{}: this is of no format that import reads: {}", file.string(), known_formats());
+  if (format == nullptr) {
+    fail("{}: this is of no format that import reads: {}. For a bare kernel, use `clrepro new`", file.string(),
+         known_formats());
+  }
   const Imported imported = format->read(file, settings);
   write_case_directory(imported.subject, directory);
-  return {file, format->name, directory, imported.subject.variants.size(), imported.warnings};
+  ImportRecord record{file,
+                      format->name,
+                      directory,
+                      imported.subject.variants.size(),
+                      imported.warnings,
+                      "",
+                      imported.guesses,
+                      imported.missing,
+                      imported.repairs};
+  for (const auto& [name, content] : imported.subject.files) {
+    if (name.starts_with("attachments/")) record.attachments.push_back(name);
+  }
+  return record;
 }
 
 std::vector<ImportRecord> import_folder(const fs::path& folder, const fs::path& directory,
@@ -51,7 +72,8 @@ std::vector<ImportRecord> import_folder(const fs::path& folder, const fs::path& 
   std::set<fs::path> taken;
   for (const std::string& name : list_files_below(folder)) {
     try {
-      if (format_of(folder / name) == nullptr) continue;
+      const ImportFormat* format = format_of(folder / name);
+      if (format == nullptr || !format->is_sought_in_folders) continue;
       // A case keeps its file's ending where the bare name is another file's or a folder's.
       const fs::path bare = fs::path(name).replace_extension();
       const bool is_free = !is_folder(folder / bare) && taken.insert(bare).second;

@@ -9,8 +9,11 @@
 namespace clrepro {
 
 struct Imported {
-  Case subject;
+  Case subject;      ///< a draft has files, and no variants
   Strings warnings;  ///< what could not be carried over
+  Strings guesses;
+  Strings missing;  ///< what the user has to add
+  Strings repairs;  ///< what was undone of a forum's damage
 };
 
 struct ImportSettings {
@@ -25,6 +28,10 @@ struct ImportRecord {
   std::size_t variants = 0;
   Strings warnings;
   std::string problem;
+  Strings guesses;
+  Strings missing;
+  Strings repairs;
+  Strings attachments;
 };
 
 /// Writes the case of one file to a new folder. A file of no known format, or a bad one, is a UserError.

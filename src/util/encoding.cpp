@@ -39,22 +39,27 @@ bool steers_display(std::uint32_t value) {
 
 }  // namespace
 
-std::string decode_text(std::string_view bytes, std::string_view file_name) {
-  if (bytes.starts_with("\xEF\xBB\xBF")) return std::string(bytes.substr(3));
-  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return std::string(bytes);
-
+std::optional<std::string> to_utf8(std::string_view bytes, const std::string& encoding) {
+  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
   std::string input(bytes);
-  std::string output(input.size() * 2, '\0');
+  std::string output(input.size() * 4, '\0');
   char* from = input.data();
   char* to = output.data();
   std::size_t unread = input.size();
   std::size_t room = output.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
   const bool converted = iconv(converter, &from, &unread, &to, &room) == 0;
   iconv_close(converter);
-  if (!converted) fail("{}: starts like UTF-16 but is not; save it as UTF-8", file_name);
   output.resize(output.size() - room);
-  return output;
+  return converted ? std::optional(std::move(output)) : std::nullopt;
+}
+
+std::string decode_text(std::string_view bytes, std::string_view file_name) {
+  if (bytes.starts_with("\xEF\xBB\xBF")) return std::string(bytes.substr(3));
+  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return std::string(bytes);
+  auto text = to_utf8(bytes, "UTF-16");
+  if (!text) fail("{}: starts like UTF-16 but is not; save it as UTF-8", file_name);
+  return std::move(*text);
 }
 
 std::string printable(std::string_view text) {

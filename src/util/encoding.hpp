@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -7,6 +8,9 @@ namespace clrepro {
 
 /// UTF-8 from a text file's bytes: a byte-order mark is dropped, and one for UTF-16 is followed.
 std::string decode_text(std::string_view bytes, std::string_view file_name);
+
+/// UTF-8 from bytes in the named encoding. Nothing when the name is unknown, or the bytes are not in it.
+std::optional<std::string> to_utf8(std::string_view bytes, const std::string& encoding);
 
 /// Valid UTF-8 that cannot steer a terminal: control characters other than LF and tab, direction overrides and
 /// stray bytes become visible escapes such as `\x1b`.

@@ -1,5 +1,6 @@
 #include "workflows/pack.hpp"
 
+#include "case/schema_reference.hpp"
 #include "result/api.hpp"
 #include "result/redactor.hpp"
 #include "runner/il_translation.hpp"
@@ -33,6 +34,7 @@ Strings warnings_about_own_files(const Case& subject, const Redactor& redactor) 
 Packed pack_bundle(Bundle& bundle, const fs::path& path, const Templates& templates, bool keep_whole_tombstones) {
   const bool is_new = bundle.files.empty();
   const Strings trimmed = is_new && !keep_whole_tombstones ? trim_tombstones(bundle.subject) : Strings{};
+  if (is_new) drop_schema_paths(bundle.subject);
   // Variants that were not run here need their SPIR-V too, or replaying them would take LLVM.
   for (const Variant& variant : bundle.subject.variants) make_spirv(bundle.subject, variant.program);
   Redactor redactor(own_identity());

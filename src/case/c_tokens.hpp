@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clrepro {
+
+struct CToken {
+  std::string text;
+  /// False where another driver may see something else, as after `#ifdef cl_khr_fp64`.
+  bool sure = true;
+};
+
+using CTokens = std::vector<CToken>;
+using CTokenSpan = std::span<const CToken>;
+
+/// The text must be free of comments.
+CTokens c_tokens(std::string_view text);
+bool all_sure(CTokenSpan tokens);
+/// The index after the bracket that closes the one at `open`; the size when none does.
+std::size_t after_brackets(CTokenSpan tokens, std::size_t open);
+/// The pieces between the separators that stand outside all brackets.
+std::vector<CTokenSpan> split_tokens(CTokenSpan tokens, std::string_view separator);
+/// The value of an integer constant expression. Nothing when it holds a name, or is not plain signed arithmetic.
+std::optional<std::int64_t> constant_value(CTokenSpan tokens);
+
+}  // namespace clrepro

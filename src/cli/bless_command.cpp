@@ -1,0 +1,96 @@
+#include "bundle/bundle.hpp"
+#include "case/case_writer.hpp"
+#include "cli/commands.hpp"
+#include "result/run_json.hpp"
+#include "result/wording.hpp"
+#include "util/error.hpp"
+#include "workflows/bless.hpp"
+
+namespace clrepro {
+namespace {
+
+struct BlessOptions {
+  std::string path;
+  std::string output;
+  BlessSettings settings;
+};
+
+int report_unblessed(Console& console, const Blessing& blessing) {
+  const Run& run = *blessing.obstacle;
+  const char* reason = run.outcome == Outcome::mismatch ? "the device gave other values when the case ran again"
+                                                        : "the case does not run to its end on this device";
+  if (console.json) {
+    Json document = runs_json({run});
+    document.update({{"written", Json::array()}, {"reason", reason}});
+    console.print_json(document);
+  } else {
+    print_results(console, blessing.subject, {run});
+    console.note(fmt::format("\nNothing was written: {}.", reason));
+  }
+  return exit_code_for(run.outcome);
+}
+
+int bless_case(Console& console, const BlessOptions& options) {
+  const fs::path given = options.path;
+  const bool is_packed = is_bundle(given);
+  const fs::path folder = given.filename() == "host.json" ? (given.parent_path() / ".").lexically_normal() : given;
+  if (!is_packed && !is_file(folder / "host.json")) read_case_or_bundle(given);  // which says what is wrong with it
+  if (is_packed && options.output.empty())
+    fail("{}: a bundle is never changed; name a new folder with -o", options.path);
+  if (is_file(options.output) || !list_folder(options.output).empty()) {
+    fail("cannot write the case to {}: it exists already; name a new folder", options.output);
+  }
+  BlessSettings settings = options.settings;
+  settings.may_overwrite |= !options.output.empty();
+  const Case packed = is_packed ? read_bundle(given).subject : Case{};
+  const Blessing blessing = is_packed ? bless(CaseSource(packed.files, options.path + "/case"), packed.name, settings)
+                                      : bless(CaseSource(folder), real_path(folder).filename().string(), settings);
+  if (blessing.obstacle) return report_unblessed(console, blessing);
+
+  const fs::path target = options.output.empty() ? folder : fs::path(options.output);
+  if (!options.output.empty()) write_case_directory(blessing.subject, target);
+  Strings paths;
+  for (const std::string& name : blessing.written) {
+    paths.push_back((target / name).lexically_normal().string());
+    if (options.output.empty()) write_file(paths.back(), blessing.subject.files.at(name).view());
+  }
+  for (const std::string& warning : blessing.warnings) console.warn(warning);
+  if (console.json) {
+    console.print_json({{"outcome", "pass"},
+                        {"case", target.string()},
+                        {"device", device_to_json(blessing.device)},
+                        {"written", paths},
+                        {"warnings", blessing.warnings}});
+  } else {
+    console.note(fmt::format("Wrote {}\nfrom {}.\nNext: clrepro run {} --device all", join(paths, ", "),
+                             describe(blessing.device), shell_word(target.string())));
+  }
+  return kExitPassed;
+}
+
+}  // namespace
+
+void add_bless_command(CLI::App& app, Console& console) {
+  const auto options = std::make_shared<BlessOptions>();
+  CLI::App& command = add_command(
+      app, console, "bless", "Write expected.json from a device that you trust",
+      {"clrepro bless my-case --device pocl", "clrepro bless my-case --device pocl --memory out --ulp 4 --force"},
+      [&console, options] { return bless_case(console, *options); });
+  BlessSettings& settings = options->settings;
+  command.add_option("CASE", options->path, "A case's folder; with -o, also a bundle")->required()->type_name("");
+  command.add_flag("--force", settings.may_overwrite, "Replace the expected values that are there");
+  command.add_option("-o,--output", options->output, "Leave the case as it is, and write a copy to this new folder")
+      ->type_name("DIR");
+  command.add_option("--memory", settings.memory, "Expect values only of this memory; repeatable")
+      ->allow_extra_args(false)
+      ->type_name("NAME");
+  const auto add_tolerance = [&](const char* name, std::optional<double>& bound, const char* description) {
+    command.add_option(name, bound, description)->check(positive_number())->type_name("N");
+  };
+  add_tolerance("--ulp", settings.tolerance.ulp, "Let floats differ by this many units in the last place");
+  add_tolerance("--abs", settings.tolerance.absolute, "Let floats differ by this much");
+  add_tolerance("--rel", settings.tolerance.relative, "Let floats differ by this share of the expected value");
+  add_run_options(command, console, settings.run);
+}
+
+}  // namespace clrepro

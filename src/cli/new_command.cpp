@@ -1,0 +1,87 @@
+#include "case/case_writer.hpp"
+#include "cli/commands.hpp"
+#include "import/new_case.hpp"
+#include "util/error.hpp"
+
+namespace clrepro {
+namespace {
+
+struct NewOptions {
+  std::string path;
+  std::string output;
+  std::string global;
+  std::string local;
+  NewCaseSettings settings;
+  RunSettings trial;
+};
+
+Sizes work_size_option(const char* flag, const std::string& text) {
+  Sizes sizes;
+  long double items = 1;
+  for (const std::string& part : split(text, "x, ")) items *= sizes.emplace_back(parse_unsigned(part).value_or(0));
+  if (sizes.size() > 3 || items == 0 || items > 0x1p32L) {
+    fail("{} {}: expected one to three numbers above 0, such as 1024 or 64x64, and at most 2^32 work-items", flag,
+         text);
+  }
+  return sizes;
+}
+
+int start_case(Console& console, const NewOptions& options) {
+  NewCaseSettings settings = options.settings;
+  settings.global = work_size_option("--global", options.global);
+  settings.local = work_size_option("--local", options.local);
+  settings.issue_text = console.templates().text_of("issue.md");
+  Imported made = new_case(options.path, settings);
+  std::optional<Session> session;
+  if (!options.trial.devices.empty() || !options.trial.icds.empty()) session.emplace(options.trial);
+  write_case_directory(made.subject, options.output);
+
+  Json document{{"case", options.output},
+                {"kernels", kernel_names(made.subject.variants[0].steps)},
+                {"guesses", made.guesses},
+                {"missing", made.missing}};
+  if (!console.json) {
+    console.note(
+        fmt::format("Wrote {}. Make its host.json like your application, and fill in issue.md.", options.output));
+    note_list(console, "Guessed", made.guesses);
+    note_list(console, "Missing", made.missing);
+  }
+  made.subject.name = options.output;
+  const std::vector<Run> runs = session ? session->run_all(made.subject) : std::vector<Run>();
+  if (session) document.update(runs_json(runs));
+  if (console.json) {
+    console.print_json(document);
+  } else {
+    if (session) print_results(console, made.subject, runs);
+    console.note(
+        fmt::format("Next: clrepro run {0}, then clrepro bless {0} --device TRUSTED", shell_word(options.output)));
+  }
+  return kExitPassed;
+}
+
+}  // namespace
+
+void add_new_command(CLI::App& app, Console& console) {
+  const auto options = std::make_shared<NewOptions>();
+  CLI::App& command = add_command(app, console, "new", "Start a case from a kernel's signature",
+                                  {"clrepro new kernel.cl -o my-case",
+                                   "clrepro new blur.cl -o my-case --options=-DT=float --kernel blur --global 640x480"},
+                                  [&console, options] { return start_case(console, *options); });
+  command.add_option("KERNEL", options->path, "OpenCL C, or a .spv, .spvasm or .ll file")->required()->type_name("");
+  command.add_option("-o,--output", options->output, "The case's new folder")->required()->type_name("DIR");
+  command.add_option("--options", options->settings.options, "The build options; -I counts from the kernel's folder")
+      ->type_name("TEXT");
+  command.add_option("--kernel", options->settings.kernels, "Launch only this kernel; repeatable")
+      ->allow_extra_args(false)
+      ->type_name("NAME");
+  command.add_option("--global", options->global, "The global size, such as 1024 or 64x64")->type_name("SIZE");
+  command.add_option("--local", options->local, "The work-group's size")->type_name("SIZE");
+  add_device_options(command, console, options->trial);
+  command
+      .add_option("--timeout", options->trial.options.timeout_seconds,
+                  "With --device or --icd, the new case is tried there, for this long")
+      ->check(positive_number())
+      ->type_name("SECONDS");
+}
+
+}  // namespace clrepro
