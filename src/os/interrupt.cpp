@@ -12,6 +12,7 @@ namespace {
 
 std::atomic<int> noted_signal = 0;
 std::atomic<int> wake_up = -1;
+std::atomic<int> pauses = 0;
 
 void note_signal(int number) {
   noted_signal = number;
@@ -40,7 +41,15 @@ bool was_interrupted() {
 }
 
 void throw_if_interrupted() {
-  if (was_interrupted()) throw Interrupted();
+  if (was_interrupted() && pauses == 0) throw Interrupted();
+}
+
+InterruptPause::InterruptPause() {
+  ++pauses;
+}
+
+InterruptPause::~InterruptPause() {
+  --pauses;
 }
 
 int interrupt_descriptor() {

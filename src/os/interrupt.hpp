@@ -15,6 +15,16 @@ class Interrupted : public std::exception {
 void catch_interrupts();
 bool was_interrupted();
 void throw_if_interrupted();
+
+/// While one lives, `throw_if_interrupted` does not throw: for saving what is to outlast Ctrl-C.
+class InterruptPause {
+ public:
+  InterruptPause();
+  InterruptPause(const InterruptPause&) = delete;
+  InterruptPause& operator=(const InterruptPause&) = delete;
+  ~InterruptPause();
+};
+
 /// Readable once interrupted; -1 before `catch_interrupts`.
 int interrupt_descriptor();
 /// Ends the process by the signal that was noted, as a shell expects.

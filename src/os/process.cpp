@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "os/child_group.hpp"
 #include "util/bounded_log.hpp"
 
 namespace clrepro {
@@ -20,31 +21,6 @@ std::vector<char*> null_ended(Strings& strings) {
   pointers.push_back(nullptr);
   return pointers;
 }
-
-/// Ends and reaps a process group on every way out.
-class ChildGroup {
- public:
-  explicit ChildGroup(int leader) : leader_(leader) {}
-  ChildGroup(const ChildGroup&) = delete;
-  ChildGroup& operator=(const ChildGroup&) = delete;
-  ~ChildGroup() {
-    if (leader_ != 0) finish();
-  }
-
-  bool has_ended() const {
-    siginfo_t info{};
-    return waitid(P_PID, static_cast<id_t>(leader_), &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
-  }
-  ExitStatus finish() {
-    kill(-leader_, SIGKILL);
-    int status = 0;
-    waitpid(std::exchange(leader_, 0), &status, 0);
-    return ExitStatus::from_wait_status(status);
-  }
-
- private:
-  int leader_;
-};
 
 }  // namespace
 

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "os/descriptor.hpp"
+#include "os/files.hpp"
+
+namespace clrepro {
+
+/// Lets another program ask us yes-or-no questions about files, through a shell script that starts nothing heavy.
+class QuestionLine {
+ public:
+  struct Question {
+    std::string asker;
+    std::string content;
+  };
+
+  /// `script()` hands over the file that is its argument, or else `default_file` in its working folder.
+  explicit QuestionLine(const std::string& default_file);
+
+  /// Exits with 0 for yes.
+  fs::path script() const { return folder_.path() / "ask"; }
+  /// Nothing if none comes in this time. Several threads may wait at once.
+  std::optional<Question> next(double seconds);
+  /// An asker that has gone is passed over.
+  void answer(const Question& question, bool yes);
+
+ private:
+  ScratchDirectory folder_;
+  Descriptor questions_;
+};
+
+}  // namespace clrepro
