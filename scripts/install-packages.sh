@@ -10,7 +10,7 @@ build=(build-essential cmake ninja-build pkg-config libfmt-dev nlohmann-json3-de
   libdw-dev libisal-dev libkainjow-mustache-dev libstb-dev spirv-tools ocl-icd-opencl-dev opencl-clhpp-headers
   libgumbo-dev libmimetic-dev pocl-opencl-icd)
 test=(doctest-dev librapidcheck-dev python3-pytest python3-pytest-xdist python3-numpy python3-jsonschema
-  oclgrind mesa-opencl-icd clinfo "llvm-$llvm" "llvm-spirv-$llvm" clang dpkg-dev file unzip git strace
+  oclgrind cvise mesa-opencl-icd clinfo "llvm-$llvm" "llvm-spirv-$llvm" clang dpkg-dev file unzip git strace
   gcc-mingw-w64-x86-64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross clfft-client clblast-tests
   libze-dev "clang-$llvm" "libclc-$llvm" intel-opencl-icd)
 lint=(clang-format clang-tidy shellcheck flake8 mypy)

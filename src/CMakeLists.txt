@@ -32,7 +32,8 @@ clrepro_folder(import clrepro_runner ${GUMBO_LIBRARY} ${MIMETIC_LIBRARY})
 clrepro_folder(capture clrepro_workflows)
 clrepro_folder(check clrepro_runner)
 clrepro_folder(triage clrepro_workflows clrepro_check)
-clrepro_folder(cli clrepro_triage clrepro_capture clrepro_workflows clrepro_archive clrepro_import CLI11::CLI11)
+clrepro_folder(reduce clrepro_workflows clrepro_check)
+clrepro_folder(cli clrepro_triage clrepro_reduce clrepro_capture clrepro_workflows clrepro_archive clrepro_import CLI11::CLI11)
 
 # A library that the worker has loaded shadows the version that a driver ships. These files pull in shared
 # libraries, so they stay in objects of their own, which the worker does not link.

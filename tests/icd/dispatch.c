@@ -50,6 +50,11 @@ static cl_program create_program(cl_context context, cl_uint count, const char**
   return real.clCreateProgramWithSource(context, count, texts, lengths, status);
 }
 
+static cl_program create_il_program(cl_context context, const void* il, size_t length, cl_int* status) {
+  remember_source(strdup("SPIR-V"));
+  return real.clCreateProgramWithIL(context, il, length, status);
+}
+
 static cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
                             void (*notify)(cl_program, void*), void* user) {
   const cl_int error = misbehave("build", NULL, 0);
@@ -86,6 +91,7 @@ static void take_over(cl_icd_dispatch* table) {
   table->clGetDeviceInfo = get_device_info;
   table->clCreateContext = create_context;
   table->clCreateProgramWithSource = create_program;
+  table->clCreateProgramWithIL = create_il_program;
   table->clBuildProgram = build_program;
   table->clEnqueueNDRangeKernel = launch;
   table->clEnqueueReadBuffer = read_buffer;

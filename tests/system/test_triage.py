@@ -139,7 +139,7 @@ def test_a_barrier_misdeclared_in_llvm_ir_is_found(right, wrong, rule, weight, c
 def test_invalid_spirv_is_a_defect(add, defects, clrepro, make_case, faulty_icd, oclgrind):
     case = make_case(kernel=None, expected=None, memory=None, steps=None, program={"il": "empty.spvasm"},
                      files={"empty.spvasm": SPIRV.replace("ADD", add)})
-    triage = clrepro.json("triage", case, "--icd", faulty_icd("segv@build,every=1", "intel-cpu"),
+    triage = clrepro.json("triage", case, "--icd", faulty_icd("segv@build,if=SPIR-V", "intel-cpu"),
                           "--reference-icd", oclgrind, code=0)
     assert places(triage, "defect") == defects
 

@@ -1,0 +1,115 @@
+#include "case/case_writer.hpp"
+#include "cli/commands.hpp"
+#include "os/interrupt.hpp"
+#include "reduce/reduction.hpp"
+#include "result/run_json.hpp"
+#include "result/wording.hpp"
+#include "util/error.hpp"
+
+namespace clrepro {
+namespace {
+
+struct ReduceOptions {
+  std::string path;
+  std::string output;
+  ReduceSettings settings;
+};
+
+/// Now, and not after the long work.
+void check_reduce_output(const ReduceOptions& options) {
+  const fs::path output = (real_path(options.output) / "").lexically_normal().parent_path();
+  if (is_file(output) || !list_folder(output).empty())
+    fail("cannot write the case to {}: it exists already; name a new folder", options.output);
+  if (output.string().starts_with((real_path(options.path) / "").string()))
+    fail("cannot write the case to {}: that is inside the input, which is never changed", options.output);
+  check_writable(is_folder(output) ? output / "host.json" : output);
+}
+
+Json extent_json(const Extent& extent) {
+  return {{"lines", extent.lines},
+          {"tokens", extent.tokens},
+          {"steps", extent.steps},
+          {"memories", extent.memories},
+          {"bytes", extent.bytes}};
+}
+
+void print_reduction(Console& console, const Reduction& reduction, const std::string& output) {
+  const Extent after = extent_of(reduction.smallest);
+  const std::string end(kReductionEndNames[static_cast<std::size_t>(reduction.end)]);
+  if (console.json) {
+    Json references = Json::array();
+    for (const DeviceIdentity& device : reduction.passes_on) references.push_back(device_to_json(device));
+    return console.print_json({{"case", output},
+                               {"variant", reduction.original.variant},
+                               {"end", end},
+                               {"confirmed", reduction.confirmed},
+                               {"outcome", name_of(reduction.failure.outcome)},
+                               {"signature", reduction.failure.signature},
+                               {"device", device_to_json(reduction.failure.device)},
+                               {"passes_on", references},
+                               {"before", extent_json(reduction.before)},
+                               {"after", extent_json(after)},
+                               {"tried", reduction.tally.tried},
+                               {"kept", reduction.tally.kept},
+                               {"cached", reduction.tally.cached},
+                               {"notes", reduction.notes}});
+  }
+  Strings references;
+  for (const DeviceIdentity& device : reduction.passes_on) references.push_back(describe(device));
+  console.print_template("reduce.txt", {{"case", output},
+                                        {"before", describe(reduction.before)},
+                                        {"after", describe(after)},
+                                        {"device", describe(reduction.failure.device)},
+                                        {"failure", describe(reduction.failure)},
+                                        {"references", references},
+                                        {"tried", counted(reduction.tally.tried, "candidate")},
+                                        {"kept", reduction.tally.kept},
+                                        {end, true},
+                                        {"confirmed", reduction.confirmed},
+                                        {"notes", reduction.notes}});
+}
+
+int reduce_to_folder(Console& console, const ReduceOptions& options) {
+  const Case subject = read_case_or_bundle(options.path).subject;
+  check_reduce_output(options);
+  const Reduction reduction = reduce_case(subject, options.settings);
+  {
+    const InterruptPause pause;
+    write_case_directory(reduction.smallest, options.output);
+  }
+  print_reduction(console, reduction, options.output);
+  throw_if_interrupted();
+  return kExitPassed;
+}
+
+}  // namespace
+
+void add_reduce_command(CLI::App& app, Console& console) {
+  const auto options = std::make_shared<ReduceOptions>();
+  ReduceSettings& settings = options->settings;
+  CLI::App& command = add_command(app, console, "reduce", "Shrink a case while the same failure stays",
+                                  {"clrepro reduce my-case -o small",
+                                   "clrepro reduce bug.zip -o small --device nvidia --reference pocl --budget 600"},
+                                  [&console, options] { return reduce_to_folder(console, *options); });
+  command.add_option("CASE", options->path, "A case's folder, or a bundle")->required()->type_name("");
+  command.add_option("-o,--output", options->output, "A new folder for the small case")->required()->type_name("DIR");
+  add_run_options(command, console, settings.run);
+  command
+      .add_option("--reference", settings.references.devices,
+                  "A device that must pass each kept case; repeatable. By default, Oclgrind")
+      ->allow_extra_args(false)
+      ->type_name("DEVICE");
+  command.add_option("--reference-icd", settings.references.icds, "A driver that must pass it; repeatable")
+      ->allow_extra_args(false)
+      ->type_name("PATH");
+  command
+      .add_option("-j,--jobs", settings.jobs,
+                  "Candidates at once; by default one for each processor up to 8, and one on a GPU")
+      ->check(CLI::Range(1, 256).description(""))
+      ->type_name("N");
+  command.add_option("--budget", settings.budget_seconds, "Stop after this long, with the smallest case so far")
+      ->check(positive_number())
+      ->type_name("SECONDS");
+}
+
+}  // namespace clrepro

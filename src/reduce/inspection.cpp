@@ -1,0 +1,118 @@
+#include "reduce/inspection.hpp"
+
+#include <fmt/format.h>
+
+#include "case/source_text.hpp"
+#include "check/oclgrind_check.hpp"
+#include "reduce/candidate.hpp"
+#include "reduce/source.hpp"
+#include "util/lookup.hpp"
+
+namespace clrepro {
+namespace {
+
+constexpr double kClangSeconds = 60;
+
+/// As pragmas, since Oclgrind does not pass -W options on. What is unused is the next thing to be removed.
+constexpr const char* kWarnings = R"(#pragma clang diagnostic warning "-Wall"
+#pragma clang diagnostic warning "-Wconditional-uninitialized"
+#pragma clang diagnostic ignored "-Wunused"
+#pragma clang diagnostic warning "-Wunused-value"
+#pragma clang diagnostic ignored "-Wmisleading-indentation"
+#pragma clang diagnostic ignored "-Wunknown-pragmas"
+)";
+
+/// Oclgrind takes an integer division by zero for 0 in silence. Clang's sanitiser calls this at one.
+constexpr const char* kDivisionHandler =
+    "void __ubsan_handle_divrem_overflow_minimal(void) { printf(\"\\nclrepro: division by zero\\n\"); }\n";
+constexpr const char* kInstrumentOptions =
+    " -cl-opt-disable -fsanitize=integer-divide-by-zero -fsanitize-recover=integer-divide-by-zero"
+    " -fsanitize-minimal-runtime";
+
+std::string line_of(const Case& subject, const Finding& finding) {
+  if (!subject.files.contains(finding.file)) return "";
+  const Strings lines = split_lines(text_in(subject, finding.file));
+  if (finding.line == 0 || finding.line > lines.size()) return "";
+  // The statement and not the line, which formatting may break in two.
+  std::string text = lines[finding.line - 1];
+  const auto is_open = [&](std::size_t index) {
+    return !trim(lines[index]).empty() && !contains(";{}", std::string(1, trim(lines[index]).back()));
+  };
+  for (std::size_t index = finding.line - 1; index > 0 && is_open(index - 1); --index)
+    text = lines[index - 1] + "\n" + text;
+  for (std::size_t index = finding.line; index < lines.size() && is_open(index - 1); ++index)
+    text += "\n" + lines[index];
+  return Source(text).canonical();
+}
+
+}  // namespace
+
+Device with_check(Device oclgrind, const std::string& variable) {
+  oclgrind.driver.variables = {{variable, "1"}, {"OCLGRIND_UNIFORM_WRITES", "1"}};
+  return oclgrind;
+}
+
+Case with_prelude(Case subject, const std::string& text) {
+  const Program& program = subject.variants[0].program;
+  if (program.language == Language::opencl_c)
+    subject.files[program.file] = Blob(text + "#line 1\n" + text_in(subject, program.file));
+  return subject;
+}
+
+Case instrumented(Case subject) {
+  subject.variants[0].program.options += kInstrumentOptions;
+  return with_prelude(std::move(subject), std::string(kDivisionHandler) + kWarnings);
+}
+
+Strings oclgrind_objections(const Case& subject, const Run& run) {
+  Strings found;
+  for (const Finding& finding : oclgrind_findings(run.driver_errors, subject.variants[0].program))
+    found.push_back(fmt::format("Oclgrind finds {} in: {}", finding.rule, line_of(subject, finding)));
+  if (contains(run.printed + run.driver_output, "clrepro: division by zero"))
+    found.emplace_back("an integer is divided by zero");
+  // A message about a work-item or a group that is of no known kind, such as a misaligned access.
+  if (found.empty() && contains(run.driver_errors, "\n\tKernel:")) found.emplace_back("Oclgrind reports an error");
+  return found;
+}
+
+Strings warning_objections(const std::string& log) {
+  constexpr std::string_view kLabel = ": warning: ";
+  Strings found;
+  for (const std::string& line : split_lines(log)) {
+    if (const auto at = line.find(kLabel); at != std::string::npos)
+      found.push_back("clang warns: " + line.substr(at + kLabel.size()));
+  }
+  return found;
+}
+
+Strings clang_objections(const Case& subject, const Device& suspect) {
+  const Program& program = subject.variants[0].program;
+  if (program.language != Language::opencl_c) return {};
+  const auto clang = find_program("clang");
+  if (!clang) return {"clang is not installed"};
+  const ScratchDirectory scratch;
+  FileTree folder = build_folder(subject, program);
+  folder[program.file] = with_prelude(subject, kWarnings).files.at(program.file);
+  write_tree(scratch.path(), folder);
+  Strings words{*clang, "-x", "cl", "-target", "spir64", "-fsyntax-only", "-fno-diagnostics-show-option", "-I."};
+  // Only these of the case's options: others could make clang load or write files.
+  const std::vector<OptionWord> options = option_words(program.options);
+  for (std::size_t index = 0; index < options.size(); ++index) {
+    const std::string& word = options[index].text;
+    if ((word == "-D" || word == "-I") && index + 1 < options.size()) {
+      words.push_back(word + options[++index].text);
+    } else if (word.starts_with("-D") || word.starts_with("-I") || word.starts_with("-cl-std=")) {
+      words.push_back(word);
+    }
+  }
+  if (suspect.has_extension("cl_khr_subgroups") && !contains(program.options, "-cl-std=") &&
+      contains(searchable_code(subject, program), "sub_group"))
+    words.emplace_back("-cl-std=CL2.0");
+  words.push_back("./" + program.file);
+  const ProgramResult result = run_program({words, current_variables(), scratch.path()}, kClangSeconds);
+  Strings found = warning_objections(result.errors);
+  if (!result.status.succeeded()) found.emplace_back("clang does not compile it");
+  return found;
+}
+
+}  // namespace clrepro

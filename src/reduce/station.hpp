@@ -1,0 +1,40 @@
+#pragma once
+
+#include <exception>
+#include <map>
+#include <string>
+
+#include "runner/runner.hpp"
+
+namespace clrepro {
+
+/// Ends the search early, leaving the best so far.
+class SearchStopped : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+constexpr const char* kBudgetIsSpent = "the budget is spent";
+
+/// One device with one warm worker. One thread uses it at a time.
+class Station {
+ public:
+  Station(Device device, bool keep_caches) : device_(std::move(device)), runner_(keep_caches) {}
+
+  /// A case that turns out to be invalid once it is built is `not-run`. The time limit is cut to what `deadline`
+  /// leaves; a run that this cuts short throws SearchStopped.
+  Run run(const Case& subject, RunOptions options, Deadline deadline);
+  bool is_warm() const { return runner_.has_kept_worker(device_); }
+  /// Starts a worker and has it build something.
+  void warm_up(Deadline deadline);
+  void cool();
+
+ private:
+  Device device_;
+  Runner runner_;
+  std::size_t runs_ = 0;
+};
+
+double seconds_since(Clock::time_point start);
+
+}  // namespace clrepro
