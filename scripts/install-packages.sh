@@ -11,7 +11,7 @@ build=(build-essential cmake ninja-build pkg-config libfmt-dev nlohmann-json3-de
   libgumbo-dev libmimetic-dev pocl-opencl-icd)
 test=(doctest-dev librapidcheck-dev python3-pytest python3-pytest-xdist python3-numpy python3-jsonschema
   oclgrind cvise mesa-opencl-icd clinfo "llvm-$llvm" "llvm-spirv-$llvm" clang dpkg-dev file unzip git strace
-  gcc-mingw-w64-x86-64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross clfft-client clblast-tests
+  gcc-mingw-w64-x86-64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross clfft-client clblast-tests zip p7zip-full
   libze-dev "clang-$llvm" "libclc-$llvm" intel-opencl-icd)
 lint=(clang-format clang-tidy shellcheck flake8 mypy)
 

@@ -45,8 +45,22 @@ std::optional<fs::path> unzipped_folder(const fs::path& directory) {
   };
   if (holds_bundle(directory)) return directory;
   std::vector<fs::path> entries = list_folder(directory);
-  std::erase_if(entries, [](const fs::path& entry) { return entry.filename() == "__MACOSX"; });
+  std::erase_if(
+      entries, [](const fs::path& entry) { return entry.filename() == "__MACOSX" || entry.filename() == ".DS_Store"; });
   return entries.size() == 1 && holds_bundle(entries[0]) ? std::optional(entries[0]) : std::nullopt;
+}
+
+/// Zipping again may respell a name that is not ASCII: macOS splits off accents, and Windows uses its code page. Such a
+/// file is known by its hash.
+std::string name_as_stored(CaseSource& offered, const std::string& file, const std::string& hash) {
+  const auto is_ascii = [](const std::string& name) {
+    return std::all_of(name.begin(), name.end(), [](char byte) { return static_cast<unsigned char>(byte) < 0x80; });
+  };
+  if (offered.has(file) || is_ascii(file)) return file;
+  for (const std::string& other : offered.list("")) {
+    if (!is_ascii(other) && stays_inside(other) && sha256(offered.use(other).view()) == hash) return other;
+  }
+  return file;
 }
 
 std::int64_t creation_time() {
@@ -84,10 +98,11 @@ Bundle read_bundle(const fs::path& path) {
   Bundle bundle;
   for (const auto& [file, hash] : manifest.at("files").members()) {
     if (!stays_inside(file)) hash.reject("this path leads outside the bundle");
-    if (!offered.has(file)) fail("{}: {} is missing", name, file);
-    if (folder && real_path(*folder / file) != real_path(*folder) / file)
+    const std::string stored = name_as_stored(offered, file, hash.text());
+    if (!offered.has(stored)) fail("{}: {} is missing", name, file);
+    if (folder && real_path(*folder / stored) != real_path(*folder) / stored)
       fail("{}: {} is a link, which no bundle holds", name, file);
-    bundle.files[file] = offered.use(file);
+    bundle.files[file] = offered.use(stored);
     if (sha256(bundle.files[file].view()) != hash.text()) {
       fail("{}: {} was altered or damaged: its SHA-256 is not the manifest's{}", name, file,
            file.starts_with("case/") ? ". To try an edited case, use `clrepro run` on the unzipped case/ folder" : "");

@@ -5,6 +5,7 @@
 
 #include "case/c_macros.hpp"
 #include "case/source_text.hpp"
+#include "util/encoding.hpp"
 #include "util/lookup.hpp"
 
 namespace clrepro {
@@ -64,7 +65,9 @@ class Preprocessor {
 
   void read(std::string_view source, const std::string& file) {
     bytes_read_ += source.size() + 1000;
-    const Strings lines = split_lines(strip_comments(replace_all(replace_all(source, "\\\r\n", ""), "\\\n", "")));
+    const std::string text = replace_all(with_line_feeds(replace_all(source, "\r\n", "\n")), "\u00A0", " ");
+    const Strings lines = split_lines(strip_comments(replace_all(text, "\\\n", "")));
+    is_lost_ |= contains(text, "\\ \n");  // which some compilers join to the next line too
     for (std::size_t index = 0; index < lines.size(); ++index) {
       const std::string_view line = trim(lines[index]);
       if (line.starts_with('#')) {

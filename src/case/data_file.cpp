@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include "case/literal.hpp"
 #include "case/npy.hpp"
 #include "util/encoding.hpp"
 #include "util/error.hpp"
+#include "util/lookup.hpp"
 
 namespace clrepro {
 namespace {
@@ -35,7 +37,9 @@ bool is_heading(const Strings& fields) {
   const std::string& first = fields[0];
   const bool has_letter = to_lower(first) != to_upper(first);
   const bool is_like_number = contains("0123456789+-.", first.substr(0, 1)) ||
-                              (!has_letter && first.find_first_of("0123456789") != std::string::npos);
+                              (!has_letter && first.find_first_of("0123456789") != std::string::npos) ||
+                              first.starts_with("\xEF\xBC") ||  // full-width digits
+                              has(Strings{"n/a", "na", "null", "none", "nil", "?", "true", "false"}, to_lower(first));
   const bool rest_is_numbers = fields.size() > 1 && std::all_of(fields.begin() + 1, fields.end(), is_number);
   return !is_like_number && !is_number(first) && !rest_is_numbers;
 }
@@ -67,31 +71,61 @@ void refuse_ambiguous_commas(const std::string& line, const std::string& place) 
   }
 }
 
-/// An empty cell would shift all that follow.
-void refuse_gaps(const std::string& line, const std::string& place) {
-  const std::string dense = join(split(line, " \""), "");
-  const std::string values = "," + dense.substr(0, dense.find_last_not_of(",;") + 1);
-  if (contains(replace_all(values, ";", ","), ",,")) fail("{}: a value is missing before a separator", place);
-}
+/// An empty cell would shift all that follow it.
+class GapFinder {
+ public:
+  /// Outside a table, tabs line values up and rows may be of any length.
+  explicit GapFinder(bool is_table) : is_table_(is_table) {}
 
-Blob read_numbers(const Blob& file, const std::string& name, Scalar scalar) {
+  void check(const std::string& line, std::size_t value_count, const std::string& place) {
+    // A spreadsheet writes this for the empty cell of a single column.
+    if (value_count == 0 && trim(line) == "\"\"") empty_cell_ = place;
+    if (value_count == 0) return;
+    std::string cells = replace_all(join(split(line, " \""), ""), ";", ",");
+    const bool tabs_separate = is_table_ && !contains(cells, ",");
+    cells = replace_all(cells, "\t", tabs_separate ? "," : "");
+    if (!empty_cell_.empty()) fail("{}: the cell is empty; give it a value, or remove the row", empty_cell_);
+    if (contains("," + cells.substr(0, cells.find_last_not_of(',') + 1), ",,")) {
+      fail("{}: a value is missing before a separator", place);
+    }
+    const auto separators = static_cast<std::size_t>(std::count(cells.begin(), cells.end(), ','));
+    if (!is_table_ || separators == 0) return;
+    Row& like = rows_.try_emplace(separators, Row{value_count, place}).first->second;
+    if (like.value_count < value_count) fail("{}: a value is missing at the end of the row", like.place);
+    if (like.value_count > value_count) like = {value_count, place};
+  }
+
+ private:
+  struct Row {
+    std::size_t value_count = 0;
+    std::string place;
+  };
+
+  bool is_table_;
+  std::string empty_cell_;
+  std::map<std::size_t, Row> rows_;  ///< the shortest so far, by its number of separators; only the last may be short
+};
+
+Blob read_numbers(const Blob& file, const std::string& name, Scalar scalar, bool is_table) {
   std::string lanes;
   std::size_t line_number = 0;
-  std::string text = decode_text(file.view(), name);
-  if (!contains(text, "\n")) text = replace_all(text, "\r", "\n");
-  for (const std::string& whole_line : split_lines(replace_all(text, "\xC2\xA0", " "))) {
+  GapFinder gaps(is_table);
+  const std::string text = with_line_feeds(decode_text(file.view(), name));
+  for (const std::string& whole_line : split_lines(replace_all(replace_all(text, "\u00A0", " "), "\u2212", "-"))) {
     const std::string place = fmt::format("{}:{}", name, ++line_number);
     const std::string line = without_comment(whole_line, place);
     const Strings fields = split(line, ",; \t\r\"");
-    if (fields.empty() || (lanes.empty() && is_heading(fields))) continue;
+    if (!fields.empty() && (line.starts_with("```") || (lanes.empty() && is_heading(fields)))) continue;
     refuse_ambiguous_commas(line, place);
-    refuse_gaps(line, place);
+    gaps.check(line, fields.size(), place);
+    const char* hint = lanes.empty() ? ". If this line is a heading, start it with #" : "";
     for (const std::string& field : fields) {
       const auto lane = parse_lane(field, scalar);
-      if (!lane) fail("{}: {}", place, literal_problem(field, scalar));
+      if (!lane) fail("{}: {}{}", place, literal_problem(field, scalar), is_number(field) ? "" : hint);
       append_lane(lanes, scalar, *lane);
     }
   }
+  if (lanes.empty()) fail("{}: there are no numbers in this file", name);
   return Blob(std::move(lanes));
 }
 
@@ -100,7 +134,8 @@ Blob read_numbers(const Blob& file, const std::string& name, Scalar scalar) {
 Blob read_data_file(const Blob& file, const std::string& name, Scalar scalar) {
   const std::string ending = to_lower(std::filesystem::path(name).extension().string());
   if (ending == ".npy") return convert_exactly(read_npy(file, name), name, scalar);
-  if (ending == ".txt" || ending == ".csv" || ending == ".tsv") return read_numbers(file, name, scalar);
+  if (ending == ".txt" || ending == ".csv" || ending == ".tsv")
+    return read_numbers(file, name, scalar, ending != ".txt");
   if (ending != ".bin") fail("{}: a data file's name ends in .npy, .bin, .txt or .csv", name);
   if (file.size() % size_of(scalar) != 0) {
     fail("{}: {} bytes are not a whole number of {} values", name, file.size(), name_of(scalar));

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "util/encoding.hpp"
+
 namespace clrepro {
 namespace {
 
@@ -32,7 +34,9 @@ std::size_t line_breaks_in(std::string_view text) {
 
 }  // namespace
 
-std::string strip_comments(std::string_view source) {
+std::string strip_comments(std::string_view written) {
+  const std::string text = with_line_feeds(std::string(written));
+  const std::string_view source = text;
   std::string stripped;
   // The line breaks inside a comment come after its line, or they would end a #define early.
   std::size_t owed_breaks = 0;

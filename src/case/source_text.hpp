@@ -9,7 +9,7 @@
 namespace clrepro {
 
 /// OpenCL C without its comments. Strings are kept, and so is the number of lines.
-std::string strip_comments(std::string_view source);
+std::string strip_comments(std::string_view written);
 
 /// The same for LLVM IR and SPIR-V assembly, but for the comment that gives a SPIR-V version.
 std::string strip_assembly_comments(std::string_view source);

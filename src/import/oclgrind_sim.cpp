@@ -191,7 +191,7 @@ bool is_oclgrind_sim(const fs::path& file) {
 }
 
 Imported import_oclgrind_sim(const fs::path& file, const ImportSettings& /*settings*/) {
-  SimWords words(file.string(), decode_text(read_file(file).view(), file.string()));
+  SimWords words(file.string(), with_line_feeds(decode_text(read_file(file).view(), file.string())));
   Case draft = read_sim_program(words, file);
   draft.name = draft.title = file.stem().string();
   draft.tags = {"oclgrind"};

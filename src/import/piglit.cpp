@@ -50,7 +50,7 @@ std::string program_source(const PiglitConfig& parsed, const fs::path& file) {
     binary->reject("a driver's binary runs on no other driver, so a case cannot hold one");
   }
   const PiglitSetting* outside = parsed.config.find("program_source_file");
-  const bool is_own = file.extension() == ".cl";
+  const bool is_own = to_lower(file.extension().string()) == ".cl";
   if (int{is_own} + int{outside != nullptr} + int{parsed.inline_source.has_value()} != 1) {
     fail("{}: a test has one program: its own .cl file, a program_source_file or a [program source]", file.string());
   }
@@ -178,13 +178,15 @@ std::string unused_name(const std::string& title, std::set<std::string>& used) {
 }  // namespace
 
 bool is_piglit_test(const fs::path& file) {
-  return file.extension() == ".program_test" || (file.extension() == ".cl" && piglit_comment(read_file(file).view()));
+  return to_lower(file.extension().string()) == ".program_test" ||
+         (to_lower(file.extension().string()) == ".cl" && piglit_comment(text_of(file)));
 }
 
 Imported import_piglit_test(const fs::path& file, const ImportSettings& settings) {
   const std::string text = text_of(file);
-  const PiglitConfig parsed =
-      parse_piglit_config(file.extension() == ".cl" ? piglit_comment(text).value_or("") : text, file.string());
+  const PiglitConfig parsed = parse_piglit_config(
+      with_line_feeds(to_lower(file.extension().string()) == ".cl" ? piglit_comment(text).value_or("") : text),
+      file.string());
   const Variant base = build_only_variant(parsed.config);
   if (base.expected.build_error && !parsed.tests.empty()) {
     fail("{}: no test can run when expect_build_fail is set", parsed.tests[0].place);

@@ -19,7 +19,7 @@ PostText read_post(std::string_view bytes, const fs::path& file) {
   const std::string name = file.string();
   if (bytes.size() > kLargestPost)
     fail("{}: {} is too much for a post; save the one post alone", name, readable_size(bytes.size()));
-  const std::string plain = decode_text(bytes, name);
+  const std::string plain = with_line_feeds(decode_text(bytes, name));
   if (contains(plain, std::string_view("\0", 1)))
     fail("{}: this is not text; save the post as text, HTML or mail", name);
   if (looks_like_mail(plain)) return read_mail_post(plain, name);

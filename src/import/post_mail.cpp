@@ -20,7 +20,12 @@ std::string without_transfer_encoding(const std::string& text, const std::string
   }
   if (encoding != "quoted-printable") return text;
   // Mimetic's decoder drops a line break that follows a blank, which would join code to the comment above it.
-  const std::string joined = replace_all(replace_all(text, "=\r\n", ""), "=\n", "");
+  std::string joined;
+  for (const std::string& padded : split_lines(text)) {
+    const std::string line = padded.substr(0, padded.find_last_not_of(" \t") + 1);
+    joined += line.ends_with('=') ? line.substr(0, line.size() - 1) : line + "\n";
+  }
+  if (!text.ends_with('\n') && joined.ends_with('\n')) joined.pop_back();
   for (std::size_t at = 0; at < joined.size(); ++at) {
     const auto byte = joined[at] == '=' && at + 2 < joined.size() ? from_hex(joined.substr(at + 1, 2)) : std::nullopt;
     decoded += byte ? (*byte)[0] : joined[at];

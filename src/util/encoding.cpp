@@ -56,10 +56,23 @@ std::optional<std::string> to_utf8(std::string_view bytes, const std::string& en
 
 std::string decode_text(std::string_view bytes, std::string_view file_name) {
   if (bytes.starts_with("\xEF\xBB\xBF")) return std::string(bytes.substr(3));
-  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return std::string(bytes);
-  auto text = to_utf8(bytes, "UTF-16");
+  const bool is_wide = bytes.starts_with({"\xFF\xFE\0\0", 4}) || bytes.starts_with({"\0\0\xFE\xFF", 4});
+  if (!is_wide && !bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) {
+    // Some Windows programs write no mark, but no other text starts with every second byte 0.
+    const bool is_unmarked = bytes.size() >= 4 && bytes[0] > 0 && bytes[1] == 0 && bytes[2] > 0 && bytes[3] == 0;
+    auto converted = is_unmarked ? to_utf8(bytes, "UTF-16LE") : std::nullopt;
+    return converted ? std::move(*converted) : std::string(bytes);
+  }
+  auto text = to_utf8(bytes, is_wide ? "UTF-32" : "UTF-16");
   if (!text) fail("{}: starts like UTF-16 but is not; save it as UTF-8", file_name);
   return std::move(*text);
+}
+
+std::string with_line_feeds(std::string text) {
+  for (auto at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
+    if (text[at + 1] != '\n') text[at] = '\n';
+  }
+  return text;
 }
 
 std::string printable(std::string_view text) {

@@ -78,6 +78,12 @@ class LocatingBuilder : public nlohmann::json_sax<Json> {
     const std::string_view message = error.what();
     const auto detail = message.find(" - ");
     const std::size_t at = std::min(position == 0 ? 0 : position - 1, text_.size());
+    if (trim(text_).empty()) fail("{}:1: the file is empty; it needs at least {{}}", name_);
+    if (contains(message, "UTF-8")) fail("{}:{}: this is not UTF-8; save the file as UTF-8", name_, line_at(text_, at));
+    if (at < text_.size() && static_cast<unsigned char>(text_[at]) >= 0x80) {
+      fail("{}:{}: a curly quote, a no-break space or the like stands outside a string; type the line again", name_,
+           line_at(text_, at));
+    }
     // Python's json module writes these.
     if (text_.compare(at, 3, "NaN") == 0 || text_.compare(at, 8, "Infinity") == 0) {
       fail(R"({}:{}: JSON has no NaN or Infinity; write "nan", "inf" or "-inf", in quotes)", name_, line_at(text_, at));
@@ -135,7 +141,7 @@ std::size_t opening_quote(std::string_view text, std::size_t end_of_string) {
 }  // namespace
 
 JsonDocument::JsonDocument(std::string name, std::string_view bytes)
-    : name_(std::move(name)), text_(decode_text(bytes, name_)) {
+    : name_(std::move(name)), text_(with_line_feeds(decode_text(bytes, name_))) {
   root_ = LocatingBuilder(name_, text_, end_offsets_).parse();
 }
 

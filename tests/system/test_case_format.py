@@ -115,7 +115,7 @@ def test_table_as_a_spreadsheet_saves_it(clrepro, make_case, oclgrind, text):
     assert_passes(clrepro, make_case(expected=expected, files={"out.csv": text}), oclgrind)
 
 
-@pytest.mark.parametrize("first_row", ["n/a,2", ",2", "#DIV/0!,2", "0,#N/A", "\u22121", '"1,000",2', "0,5;2"])
+@pytest.mark.parametrize("first_row", ["n/a,2", ",2", "#DIV/0!,2", "0,#N/A", "\u20131", '"1,000",2', "0,5;2"])
 def test_bad_cell_never_shifts_the_expected_values(clrepro, make_case, oclgrind, first_row):
     case = make_case(expected={"memory": {"out": {"file": "out.csv"}}}, files={"out.csv": first_row + "\n4,6\n"})
     assert "out.csv:1" in clrepro("run", case, "--icd", oclgrind, code=2).stderr
