@@ -4,6 +4,8 @@ project(clrepro VERSION 0.1.0 LANGUAGES C CXX
 
 option(CLREPRO_BUILD_TESTS "Build the unit tests and the test drivers" OFF)
 option(CLREPRO_WERROR "Treat compiler warnings as errors" OFF)
+option(CLREPRO_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(CLREPRO_FUZZ "Build the libFuzzer targets, with those sanitizers; needs Clang and the tests" OFF)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()

@@ -78,3 +78,7 @@ foreach(entry layer preload)
   install(TARGETS clrepro-${entry} DESTINATION ${CLREPRO_HELPER_DIR})
   add_dependencies(clrepro clrepro-${entry})
 endforeach()
+
+if(CLREPRO_SANITIZE OR CLREPRO_FUZZ)
+  include(${PROJECT_SOURCE_DIR}/scripts/sanitizers.cmake)
+endif()

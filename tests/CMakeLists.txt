@@ -5,7 +5,22 @@ add_executable(unit-tests unit/main.cpp ${unit_tests})
 get_property(libraries DIRECTORY ${PROJECT_SOURCE_DIR}/src PROPERTY BUILDSYSTEM_TARGETS)
 list(FILTER libraries INCLUDE REGEX "^clrepro_")
 list(FILTER libraries EXCLUDE REGEX "^clrepro_(cli|worker|layer)")
-target_link_libraries(unit-tests PRIVATE doctest::doctest ${libraries})
+
+# The unit tests replay what fuzzing has found, so the targets are in every build.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp)
+add_library(fuzz-targets OBJECT ${fuzz_sources})
+target_link_libraries(fuzz-targets PUBLIC ${libraries})
+target_compile_definitions(fuzz-targets PRIVATE CLREPRO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+if(CLREPRO_FUZZ)
+  add_executable(fuzzer)
+  target_link_libraries(fuzzer PRIVATE fuzz-targets)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+else()
+  target_compile_options(fuzz-targets PRIVATE -O0)
+endif()
+
+find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
+target_link_libraries(unit-tests PRIVATE doctest::doctest ${RAPIDCHECK_LIBRARY} fuzz-targets)
 target_compile_definitions(unit-tests PRIVATE CLREPRO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 set_source_files_properties(unit/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Test code gains nothing from the optimiser, and doctest's macros make it slow.

@@ -38,7 +38,8 @@ std::optional<Parts> FrameReader::advance(std::size_t count) {
   if (!space().empty()) return std::nullopt;
   filled_ = 0;
   if (!body_) {
-    if (prefix_.magic != kFrameMagic) throw std::invalid_argument("the stream is garbled");
+    if (prefix_.magic != kFrameMagic || prefix_.size > largest_part_)
+      throw std::invalid_argument("the stream is garbled");
     body_.emplace(prefix_.size, '\0');
     if (prefix_.size > 0) return std::nullopt;
   }

@@ -19,6 +19,9 @@ std::vector<Blob> frame_parts(const Parts& parts);
 /// Reassembles messages from a stream, reading bulk data straight into place.
 class FrameReader {
  public:
+  /// A stream that announces a larger part is garbled. The default is more than a machine can address.
+  explicit FrameReader(std::uint64_t largest_part = 1ULL << 47U) : largest_part_(largest_part) {}
+
   /// Where the next bytes from the stream go.
   std::span<char> space();
   /// Takes note of bytes put into `space`, and gives a message when one is whole. Throws if the stream is garbled.
@@ -31,6 +34,7 @@ class FrameReader {
   };
 
  private:
+  std::uint64_t largest_part_;
   Prefix prefix_;
   std::optional<std::string> body_;
   std::size_t filled_ = 0;

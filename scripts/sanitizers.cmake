@@ -1,0 +1,47 @@
+# Gives the targets of src/, and the tests that link them, the flags of CLREPRO_SANITIZE or CLREPRO_FUZZ.
+
+# The worker shares its process with a driver, and the layer with an application. ASan's runtime would change how those
+# allocate and crash, and UBSan's brings libstdc++. So they get checks that need no runtime: a fault is a SIGILL.
+set(guests clrepro-worker clrepro-layer clrepro-preload)
+set(guest_flags -fsanitize=undefined -fno-sanitize=vptr -fsanitize-undefined-trap-on-error -D_GLIBCXX_ASSERTIONS)
+set(flags -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g1 -D_GLIBCXX_ASSERTIONS)
+if(CLREPRO_FUZZ)
+  list(APPEND flags -fsanitize=fuzzer-no-link -O1)
+endif()
+
+# Makes `target` link copies of our libraries that are compiled as it is.
+function(clrepro_make_guest target)
+  target_compile_options(${target} PRIVATE ${guest_flags})
+  foreach(property LINK_LIBRARIES INTERFACE_LINK_LIBRARIES)
+    get_property(libraries TARGET ${target} PROPERTY ${property})
+    set(originals ${libraries})
+    list(FILTER originals INCLUDE REGEX "^clrepro_")
+    list(TRANSFORM libraries REPLACE "^clrepro_" "guest_")
+    set_property(TARGET ${target} PROPERTY ${property} ${libraries})
+    foreach(original IN LISTS originals)
+      string(REPLACE clrepro_ guest_ copy ${original})
+      if(NOT TARGET ${copy})
+        add_library(${copy} STATIC)
+        foreach(copied SOURCES INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS LINK_LIBRARIES)
+          foreach(prefix "" INTERFACE_)
+            get_property(value TARGET ${original} PROPERTY ${prefix}${copied})
+            set_property(TARGET ${copy} PROPERTY ${prefix}${copied} ${value})
+          endforeach()
+        endforeach()
+        set_property(TARGET ${original} PROPERTY EXCLUDE_FROM_ALL ON)
+        clrepro_make_guest(${copy})
+      endif()
+    endforeach()
+  endforeach()
+endfunction()
+
+get_property(targets DIRECTORY PROPERTY BUILDSYSTEM_TARGETS)
+list(REMOVE_ITEM targets ${guests})
+foreach(guest IN LISTS guests)
+  clrepro_make_guest(${guest})
+endforeach()
+foreach(target IN LISTS targets)
+  target_compile_options(${target} PUBLIC ${flags})
+endforeach()
+# All else links this library. A static runtime comes first, whatever a test preloads.
+target_link_options(clrepro_util PUBLIC ${flags} "$<$<CXX_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")

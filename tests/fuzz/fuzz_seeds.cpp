@@ -1,0 +1,145 @@
+#include "archive/results.hpp"
+#include "bundle/bundle.hpp"
+#include "case/case_reader.hpp"
+#include "case/npy.hpp"
+#include "fuzz_targets.hpp"
+#include "protocol/frame.hpp"
+#include "protocol/journal.hpp"
+#include "protocol/messages.hpp"
+#include "report/c_case.hpp"
+#include "runner/il_translation.hpp"
+#include "util/lookup.hpp"
+
+namespace clrepro {
+namespace {
+
+const fs::path kProject = CLREPRO_SOURCE_DIR;
+
+Strings project_files(const char* folder, const Strings& endings) {
+  Strings contents;
+  for (const std::string& name : list_files_below(kProject / folder)) {
+    if (has(endings, fs::path(name).extension().string()))
+      contents.push_back(read_file(kProject / folder / name).text());
+  }
+  return contents;
+}
+
+std::vector<Case> project_cases() {
+  std::vector<Case> cases;
+  for (const std::string& name : list_files_below(kProject / "cases")) {
+    if (name.ends_with("/host.json")) cases.push_back(read_case_directory((kProject / "cases" / name).parent_path()));
+  }
+  return cases;
+}
+
+/// The texts in triple quotes of a Python test.
+Strings samples_in_test(const char* name) {
+  const Strings pieces = split(replace_all(read_file(kProject / "tests/system" / name).view(), "\"\"\"", "\1"), "\1");
+  Strings samples;
+  for (std::size_t index = 0; index < pieces.size(); index += 2)
+    samples.push_back(replace_all(pieces[index], "\\\\", "\\"));
+  return samples;
+}
+
+void add_all(Strings& seeds, const Strings& more) {
+  seeds.insert(seeds.end(), more.begin(), more.end());
+}
+
+}  // namespace
+
+Strings case_seeds() {
+  Strings seeds;
+  for (Case& subject : project_cases()) {
+    // The kernel is another target's input.
+    for (auto& [name, content] : subject.files) {
+      if (name.ends_with(".cl") || name.ends_with(".md") || name.ends_with(".ll")) content = Blob("#include \"a.h\"\n");
+    }
+    seeds.push_back(files_as_input(subject.files));
+  }
+  return seeds;
+}
+
+Strings data_seeds() {
+  const std::string array = write_npy({Scalar::i16, "abcdefghijkl"}, {2, 3}).text();
+  return {"\4" + array, "\11" + replace_all(replace_all(array, "False", "True "), "<", ">"),
+          "\4Title\r\nx;y\r\n1;0x1c4\r\n\r\n-3;4 # more\r\n", "\11\"1.5\",nan,-inf\n0x1.8p3\tbits:0x7fc00001\n",
+          std::string("\0\xFF\xFE\x31\0\n\0", 7)};
+}
+
+Strings kernel_seeds() {
+  Strings seeds = project_files("cases", {".cl"});
+  add_all(seeds, samples_in_test("test_new_and_bless.py"));
+  seeds.emplace_back(
+      "-DT=float -I . -UX\n#if defined X || 1 << 2 > (3 ? 1 : 0)\n#define K(n, ...) kernel void k_##n(__VA_ARGS__) {}\n"
+      "#else\n#include \"self.h\"\n#endif\nK(a, global T *p, int n)\n");
+  for (Case& subject : project_cases()) {
+    const Program& program = subject.variants[0].program;
+    if (program.language != Language::spirv_assembly) continue;
+    make_spirv(subject, program);
+    seeds.push_back(program_code(subject, program).text());
+  }
+  return seeds;
+}
+
+Strings post_seeds() {
+  return project_files("tests/data/posts", {".txt", ".md", ".html", ".eml"});
+}
+
+Strings foreign_test_seeds() {
+  Strings seeds = samples_in_test("test_import_piglit.py");
+  for (const std::string& tests : Strings(seeds)) {
+    if (contains(tests, "[config]")) seeds.push_back("/*!" + tests + "!*/ kernel void copy() {}");
+  }
+  for (const std::string& sim : project_files("tests/data/posts", {".sim"}))
+    seeds.push_back(sim.substr(sim.find(".cl\n") + 4));
+  return seeds;
+}
+
+Strings bundle_seeds() {
+  const fs::path sample = kProject / "tests/data/format-1-nvidia.zip";
+  const Bundle bundle = read_bundle(sample);
+  Strings seeds{read_file(sample).text(),
+                "\n@@ manifest.json\n{\"format\": 1, \"case\": \"c\", \"runs\": [\"a\"], \"files\": {}}"};
+  for (const std::string& folder : bundle.run_folders) {
+    FileTree files;
+    for (const auto& [name, content] : bundle.files) {
+      if (name.starts_with(folder)) files["run" + name.substr(folder.size())] = content;
+    }
+    files["run/environment.json"] = Blob(R"({"device": {"CL_DEVICE_NAME": "a"}})");
+    seeds.push_back(files_as_input(files));
+  }
+  Json record = Json::parse(split_lines(read_file(kProject / "tests/data/format-1-record.jsonl").view()).at(0));
+  record["program_hash"] = program_hash(bundle.subject, bundle.subject.variants[0].program);
+  seeds.push_back("\n@@ record\n" + record.dump());
+  return seeds;
+}
+
+Strings record_seeds() {
+  const fs::path results = kProject / "tests/data/format-1-results.jsonl";
+  Strings seeds{read_file(results).text(),
+                results_json(read_results(results)),
+                read_file(kProject / "tests/data/format-1-baseline.txt").text(),
+                "2/7",
+                "Invalid read of size 4 at global memory address 0x10\n\tKernel: k\n\tAt line 3 (column 7) of "
+                "input.cl:\n\t  a[i];\n",
+                "/tmp/a.cl:3:1: error: no\nb.cpp:12: void f(): Assertion `p != 0x12' failed.\n"};
+  add_all(seeds, samples_in_test("test_attachments.py"));
+
+  return seeds;
+}
+
+Strings wire_seeds() {
+  const Blob reply = encode(Reply(Kernels{{{"k", {{"CL_KERNEL_NUM_ARGS", "2"}}}}}));
+  const Blob record =
+      encode_record(LaunchRecord{.global = {4}, .arguments = {MemoryUse{}}, .memory = {{}}, .inputs = {{}}});
+  const JournalFrame frame{record.size(), 0};
+  Strings seeds{reply.text(), encode(Reply(CallSite{Stage::launch, "clFinish", 2})).text(),
+                std::string(reinterpret_cast<const char*>(&frame), sizeof frame) + record.text(), ""};
+  for (const Blob& part : frame_parts({reply, Blob("bulk")})) seeds.back() += part.view();
+  for (const Case& subject : project_cases()) {
+    seeds.push_back(encode(Request(RoundRequest{subject.variants[0].memory, subject.variants[0].steps})).text());
+  }
+  return seeds;
+}
+
+}  // namespace clrepro

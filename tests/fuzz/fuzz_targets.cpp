@@ -1,0 +1,190 @@
+#include "fuzz_targets.hpp"
+
+#include <cstring>
+
+#include "archive/baseline.hpp"
+#include "archive/results.hpp"
+#include "archive/selection.hpp"
+#include "bundle/bundle.hpp"
+#include "bundle/run_files.hpp"
+#include "case/case_reader.hpp"
+#include "case/case_writer.hpp"
+#include "case/data_file.hpp"
+#include "case/schema_reference.hpp"
+#include "case/source_text.hpp"
+#include "case/spirv.hpp"
+#include "check/oclgrind_check.hpp"
+#include "import/commented_host.hpp"
+#include "import/oclgrind_sim.hpp"
+#include "import/piglit.hpp"
+#include "import/post.hpp"
+#include "protocol/frame.hpp"
+#include "protocol/journal.hpp"
+#include "protocol/messages.hpp"
+#include "report/report.hpp"
+#include "report/tombstone.hpp"
+#include "result/signature.hpp"
+#include "util/encoding.hpp"
+#include "util/error.hpp"
+#include "util/version.hpp"
+#include "workflows/standalone_record.hpp"
+
+namespace clrepro {
+namespace {
+
+/// For the parsers that take a path.
+fs::path on_disk(const std::string& name, std::string_view content) {
+  static const ScratchDirectory kScratch;
+  write_tree(kScratch.path(), {{name, Blob(std::string(content))}});
+  return kScratch.path() / name;
+}
+
+template <typename Allowed = UserError, typename Action>
+void attempt(Action action) {
+  try {
+    action();
+  } catch (const Allowed&) {  // NOLINT(bugprone-empty-catch): a refusal is a right answer
+  }
+}
+
+void parse_case(std::string_view input) {
+  FileTree files = files_in_input(input);
+  files.emplace("kernel.cl", Blob());
+  Case subject = read_case(CaseSource(std::move(files), "c"), "c");
+  drop_schema_paths(subject);
+  regenerate_case(subject);
+}
+
+/// The first byte chooses the type.
+void parse_data(std::string_view input) {
+  if (input.empty()) return;
+  const auto scalar =
+      static_cast<Scalar>(static_cast<unsigned char>(input[0]) % (static_cast<unsigned>(Scalar::f64) + 1));
+  const Blob lanes = read_data_file(Blob(std::string(input.substr(1))),
+                                    input.substr(1).starts_with('\x93') ? "a.npy" : "a.csv", scalar);
+  if (lanes.size() % size_of(scalar) != 0) fail<std::logic_error>("a part of a lane was read");
+}
+
+/// OpenCL C that may include itself, with its first line as the options; or SPIR-V.
+void parse_kernel(std::string_view input) {
+  const std::string_view options = input.starts_with('-') ? input.substr(0, input.find('\n')) : "";
+  const std::string_view source = input.substr(options.size());
+  include_directives(source);
+  strip_assembly_comments(source);
+  const std::vector<KernelSignature> kernels =
+      describe_spirv(input) ? spirv_signatures(input)
+                            : source_signatures(source, options, {{"self.h", Blob(std::string(source))}});
+  const FileTree files{{"kernel.cl", Blob()}, {"host.json", Blob(commented_host({}, {}, guess_host(kernels, {}, {})))}};
+  try {
+    read_case(CaseSource(files, "c"), "c");
+  } catch (const UserError& error) {
+    fail<std::logic_error>("new wrote a case that is not valid: {}", error.what());
+  }
+}
+
+void parse_post(std::string_view input) {
+  import_post_bytes(input, "post.txt");
+}
+
+void parse_foreign_test(std::string_view input) {
+  static const fs::path kKernel =
+      on_disk("strided.cl", read_file(CLREPRO_SOURCE_DIR "/tests/data/posts/strided.cl").view());
+  // Both formats name other files, which must not be this machine's.
+  if (contains(input, "..") || contains(input, "\\/")) return;
+  if (contains(input, "[config]")) {
+    import_piglit_test(on_disk(contains(input, "/*!") ? "t.cl" : "t.program_test", input), {});
+  } else {
+    import_oclgrind_sim(on_disk("t.sim", kKernel.filename().string() + "\n" + std::string(input)), {});
+  }
+}
+
+/// A zip; or, since no mutation gets past its checksums, the files that it would hold.
+void parse_bundle(std::string_view input) {
+  static const Bundle kSample = read_bundle(CLREPRO_SOURCE_DIR "/tests/data/format-1-nvidia.zip");
+  if (input.starts_with("PK")) {
+    read_bundle(on_disk("bug.zip", input));
+    return;
+  }
+  FileTree files = files_in_input(input);
+  if (files.contains("manifest.json")) {
+    static const fs::path kFolder = on_disk("bundle/case/host.json", "{}").parent_path().parent_path();
+    on_disk("bundle/manifest.json", files["manifest.json"].view());
+    read_bundle(kFolder);
+  }
+  const std::vector<Run> runs = files.contains("record")
+                                    ? read_standalone_record(on_disk("record", files["record"].view()), kSample.subject)
+                                    : std::vector{read_run_files(files, "run", "bug.zip")};
+  render_report({}, kSample.subject, runs, {static_cast<ReportFormat>(input.size() % kReportFormatNames.size())});
+}
+
+/// What other programs and earlier runs wrote.
+void parse_record(std::string_view input) {
+  if (input.starts_with('{')) {
+    results_json(read_results(on_disk("results.json", input)));
+    return;
+  }
+  if (const auto tombstone = read_tombstone(input))
+    summarise(read_tombstone(public_text(*tombstone)).value_or(*tombstone));
+  oclgrind_findings(std::string(input), {});
+  without_incidentals(first_error_line(input) + assertion_line(input));
+  version_in(printable(input));
+  attempt([&] { Shard::parse(std::string(input)); });
+  attempt([&] { Baseline(input, "baseline.txt").text(); });
+}
+
+/// What a worker or the layer sends, after a driver may have written over its memory.
+void parse_wire(std::string_view input) {
+  const Blob bytes{std::string(input)};
+  attempt<std::invalid_argument>([&] { decode_reply(bytes); });
+  attempt<std::invalid_argument>([&] { decode_request(bytes); });
+  attempt<std::invalid_argument>([&] { decode_journal(bytes); });
+  attempt<std::invalid_argument>([&] {
+    FrameReader reader(1 << 20);
+    while (!input.empty()) {
+      const std::span<char> space = reader.space();
+      const std::size_t count = std::min(space.size(), input.size());
+      std::memcpy(space.data(), input.data(), count);
+      input.remove_prefix(count);
+      reader.advance(count);
+    }
+  });
+}
+
+constexpr std::array kFuzzTargets{FuzzTarget{"case", parse_case, case_seeds},
+                                  FuzzTarget{"data", parse_data, data_seeds},
+                                  FuzzTarget{"kernel", parse_kernel, kernel_seeds},
+                                  FuzzTarget{"post", parse_post, post_seeds},
+                                  FuzzTarget{"foreign", parse_foreign_test, foreign_test_seeds},
+                                  FuzzTarget{"bundle", parse_bundle, bundle_seeds},
+                                  FuzzTarget{"record", parse_record, record_seeds},
+                                  FuzzTarget{"wire", parse_wire, wire_seeds}};
+
+}  // namespace
+
+std::span<const FuzzTarget> fuzz_targets() {
+  return kFuzzTargets;
+}
+
+void feed(const FuzzTarget& target, std::string_view input) {
+  attempt([&] { target.parse(input); });
+}
+
+std::string files_as_input(const FileTree& files) {
+  std::string input;
+  for (const auto& [name, content] : files) input += "\n@@ " + name + "\n" + content.text();
+  return input;
+}
+
+FileTree files_in_input(std::string_view input) {
+  FileTree files;
+  for (std::size_t at = input.find("\n@@ "); at != std::string_view::npos;) {
+    const std::size_t start = std::min(input.find('\n', at + 4), input.size());
+    const std::size_t next = input.find("\n@@ ", start + 1);
+    files[std::string(input.substr(at + 4, start - at - 4))] =
+        Blob(std::string(input.substr(std::min(start + 1, input.size()), next - start - 1)));
+    at = next;
+  }
+  return files;
+}
+
+}  // namespace clrepro
