@@ -6,7 +6,8 @@ set(guests clrepro-worker clrepro-layer clrepro-preload)
 set(guest_flags -fsanitize=undefined -fno-sanitize=vptr -fsanitize-undefined-trap-on-error -D_GLIBCXX_ASSERTIONS)
 set(flags -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g1 -D_GLIBCXX_ASSERTIONS)
 if(CLREPRO_FUZZ)
-  list(APPEND flags -fsanitize=fuzzer-no-link -O1)
+  set(ignored ${PROJECT_SOURCE_DIR}/tests/fuzz/not-instrumented.txt)
+  list(APPEND flags -fsanitize=fuzzer-no-link -fsanitize-ignorelist=${ignored} -fsanitize-coverage-ignorelist=${ignored})
 endif()
 
 # Makes `target` link copies of our libraries that are compiled as it is.
