@@ -34,6 +34,7 @@ clrepro_folder(check clrepro_runner)
 clrepro_folder(triage clrepro_workflows clrepro_check)
 clrepro_folder(reduce clrepro_workflows clrepro_check)
 clrepro_folder(cli clrepro_triage clrepro_reduce clrepro_capture clrepro_workflows clrepro_archive clrepro_import CLI11::CLI11)
+set_target_properties(clrepro_cli PROPERTIES UNITY_BUILD_BATCH_SIZE 32)
 
 # A library that the worker has loaded shadows the version that a driver ships. These files pull in shared
 # libraries, so they stay in objects of their own, which the worker does not link.

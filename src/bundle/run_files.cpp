@@ -3,6 +3,7 @@
 #include <array>
 
 #include "case/npy.hpp"
+#include "result/program_code.hpp"
 #include "result/run_json.hpp"
 #include "result/wording.hpp"
 #include "util/error.hpp"
@@ -15,10 +16,12 @@ namespace {
 /// low.
 constexpr std::size_t kLargestRightOutput = 1 << 20;
 
-constexpr std::array<std::pair<std::string_view, std::string Run::*>, 4> kLogFiles{{{"build.log", &Run::build_log},
-                                                                                    {"stdout.txt", &Run::driver_output},
-                                                                                    {"stderr.txt", &Run::driver_errors},
-                                                                                    {"printf.txt", &Run::printed}}};
+constexpr std::array<std::pair<std::string_view, std::string Run::*>, 5> kLogFiles{
+    {{"build.log", &Run::build_log},
+     {"disassembly.txt", &Run::disassembly},
+     {"stdout.txt", &Run::driver_output},
+     {"stderr.txt", &Run::driver_errors},
+     {"printf.txt", &Run::printed}}};
 
 Blob output_file(const Variant& variant, const Memory& memory, const Blob& lanes) {
   const Sizes grid = grid_of(variant, memory);
@@ -37,6 +40,10 @@ std::string add_run_files(FileTree& files, std::size_t number, const Case& subje
   for (const auto& [name, log] : kLogFiles) {
     if (!(run.*log).empty()) files[fmt::format("{}/{}", folder, name)] = Blob(run.*log);
   }
+  const bool is_ptx = contains(binary_as_text(run.program_binary), "\n.target sm_");
+  if (!run.program_binary.empty())
+    files[folder + (is_ptx ? "/program.ptx" : "/program.bin")] =
+        is_ptx ? Blob(std::string(binary_as_text(run.program_binary))) : run.program_binary;
   if (run.failure && !run.failure->stacks.empty())
     files[folder + "/stacks.txt"] = Blob(format_stacks(run.failure->stacks));
   const Variant* variant = find_by(subject.variants, &Variant::name, run.variant);
@@ -63,6 +70,9 @@ Run read_run_files(const FileTree& files, const std::string& folder, const std::
   for (const auto& [name, log] : kLogFiles) {
     if (const auto file = files.find(fmt::format("{}/{}", folder, name)); file != files.end())
       run.*log = file->second.text();
+  }
+  for (const char* name : {"/program.bin", "/program.ptx"}) {
+    if (const auto file = files.find(folder + name); file != files.end()) run.program_binary = file->second;
   }
   const std::string outputs = folder + "/outputs/";
   for (auto file = files.lower_bound(outputs); file != files.end() && file->first.starts_with(outputs); ++file) {

@@ -71,6 +71,16 @@ void add_run_options(CLI::App& command, Console& console, RunSettings& settings)
       ->type_name("SECONDS");
 }
 
+void add_target_option(CLI::App& command, Strings& targets, const std::string& description) {
+  command.add_option("--target", targets, description)->allow_extra_args(false)->type_name("T");
+}
+
+void add_binary_option(CLI::App& command, bool& save) {
+  save = true;
+  command.add_flag_callback(
+      "--no-binary", [&save] { save = false; }, "Keep the device's program binary out of the bundle");
+}
+
 void add_format_option(CLI::App& command, ReportFormat& format) {
   const auto choose = [&format](const std::string& name) {
     format = enum_named<ReportFormat>(kReportFormatNames, name).value();
@@ -89,6 +99,7 @@ Json runs_json(const std::vector<Run>& runs) {
                   {"printf", split_lines(run.printed)},
                   {"stdout", run.driver_output},
                   {"stderr", run.driver_errors}});
+    if (!run.disassembly.empty()) entry["disassembly"] = run.disassembly;
     if (!run.environment.sections.empty()) entry["environment"] = environment_to_json(run.environment);
     document["runs"].push_back(std::move(entry));
   }

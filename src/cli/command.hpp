@@ -23,6 +23,9 @@ void add_api_option(CLI::App& command, std::optional<Api>& api, const std::strin
 void add_device_options(CLI::App& command, Console& console, RunSettings& settings);
 /// Those, and --variant, --repeat and --timeout.
 void add_run_options(CLI::App& command, Console& console, RunSettings& settings);
+void add_target_option(CLI::App& command, Strings& targets, const std::string& description);
+/// --no-binary, for a command that writes a bundle. It sets `save` until the flag is seen.
+void add_binary_option(CLI::App& command, bool& save);
 void add_format_option(CLI::App& command, ReportFormat& format);
 CLI::Validator positive_number();
 

@@ -10,6 +10,7 @@ void add_pack_command(CLI::App& app, Console& console);
 void add_replay_command(CLI::App& app, Console& console);
 void add_show_command(CLI::App& app, Console& console);
 void add_diff_command(CLI::App& app, Console& console);
+void add_compile_command(CLI::App& app, Console& console);
 void add_triage_command(CLI::App& app, Console& console);
 void add_reduce_command(CLI::App& app, Console& console);
 void add_capture_command(CLI::App& app, Console& console);
@@ -21,9 +22,9 @@ void add_merge_command(CLI::App& app, Console& console);
 
 /// In the order of `--help`.
 inline constexpr std::array kCommands{
-    add_devices_command, add_run_command,    add_pack_command,    add_replay_command,  add_show_command,
-    add_diff_command,    add_triage_command, add_reduce_command,  add_capture_command, add_new_command,
-    add_import_command,  add_bless_command,  add_regress_command, add_merge_command,
+    add_devices_command, add_run_command,     add_pack_command,   add_replay_command,  add_show_command,
+    add_diff_command,    add_compile_command, add_triage_command, add_reduce_command,  add_capture_command,
+    add_new_command,     add_import_command,  add_bless_command,  add_regress_command, add_merge_command,
 };
 
 }  // namespace clrepro

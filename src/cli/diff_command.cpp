@@ -2,6 +2,9 @@
 #include "report/run_view.hpp"
 #include "result/run_json.hpp"
 #include "result/wording.hpp"
+#include "util/error.hpp"
+#include "util/lookup.hpp"
+#include "workflows/compile.hpp"
 #include "workflows/diff.hpp"
 
 namespace clrepro {
@@ -10,7 +13,26 @@ namespace {
 struct DiffOptions {
   std::string left;
   std::string right;
+  Strings targets;
+  RunSettings settings;
 };
+
+Json code_json(const std::vector<CodeDifference>& differences) {
+  Json list = Json::array();
+  for (const CodeDifference& code : differences) {
+    const auto side = [](const Run* run) {
+      return Json{{"variant", run->variant}, {"device", device_to_json(run->device)}};
+    };
+    list.push_back({{"a", side(code.left)}, {"b", side(code.right)}, {"same", code.same}, {"diff", code.text}});
+  }
+  return list;
+}
+
+Json code_block(const CodeDifference& code) {
+  const std::string variant = code.left->variant == code.right->variant ? " of " + code.left->variant : "";
+  return block_view(fmt::format("Code{} for {}", variant, describe(code.left->device)),
+                    code.same ? "The same." : code.text, SIZE_MAX);
+}
 
 Json difference_json(const BundleDifference& difference) {
   Json document{{"case_files", difference.case_files}, {"runs", Json::array()}, {"environment", Json::array()}};
@@ -25,7 +47,9 @@ Json difference_json(const BundleDifference& difference) {
           {{"section", one.section}, {"name", one.name}, {"a", one.left}, {"b", one.right}});
     }
   }
-  document["same"] = difference.case_files.empty() && difference.runs.empty() && difference.environments.empty();
+  document["code"] = code_json(difference.code);
+  document["same"] = difference.code.empty() && difference.case_files.empty() && difference.runs.empty() &&
+                     difference.environments.empty();
   return document;
 }
 
@@ -47,13 +71,46 @@ Json difference_view(const BundleDifference& difference, const DiffOptions& opti
     blocks.push_back(
         block_view("Environment", differences_text(pair.differences, options.left, options.right, SIZE_MAX), SIZE_MAX));
   }
+  for (const CodeDifference& code : difference.code) blocks.push_back(code_block(code));
   return {{"blocks", blocks}, {"same", blocks.empty()}};
 }
 
+/// With --target, the code is compiled now, and the record is set aside.
+Bundle read_side(const std::string& path, const DiffOptions& options) {
+  const std::vector<Target> targets = parse_targets(options.targets);
+  Bundle bundle = read_case_or_bundle(path);
+  const Strings& names = options.settings.variants;
+  chosen_variants(bundle.subject, names);
+  if (!targets.empty()) bundle.runs = compile_case(bundle.subject, targets, options.settings);
+  std::erase_if(bundle.runs, [&](const Run& run) { return !names.empty() && !has(names, run.variant); });
+  return bundle;
+}
+
+int diff_within(Console& console, DiffOptions options) {
+  Strings& names = options.settings.variants;
+  if (names.size() == 1) names.insert(names.begin(), "base");
+  if (names.size() != 2 || names[0] == names[1])
+    fail("name a second bundle, or with --variant the two variants to compare; one alone is compared with base");
+  const Bundle bundle = read_side(options.left, options);
+  const std::vector<CodeDifference> differences = diff_variants(bundle.runs, names[0], names[1]);
+  if (differences.empty())
+    fail("{} holds no compiled code of {} and {}; name a GPU with --target", options.left, names[0], names[1]);
+  if (console.json) {
+    console.print_json(
+        {{"same", find_by(differences, &CodeDifference::same, false) == nullptr}, {"code", code_json(differences)}});
+  } else {
+    Json blocks = Json::array();
+    for (const CodeDifference& code : differences) blocks.push_back(code_block(code));
+    console.print_template("diff.txt", {{"blocks", blocks}, {"same", false}});
+  }
+  return kExitPassed;
+}
+
 int diff_two(Console& console, const DiffOptions& options) {
-  const Bundle left = read_case_or_bundle(options.left);
-  const Bundle right = read_case_or_bundle(options.right);
-  const BundleDifference difference = diff_bundles(left, right);
+  if (options.right.empty()) return diff_within(console, options);
+  const Bundle left = read_side(options.left, options);
+  const Bundle right = read_side(options.right, options);
+  const BundleDifference difference = diff_bundles(left, right, options.left, options.right);
   if (console.json) {
     console.print_json(difference_json(difference));
   } else {
@@ -66,11 +123,16 @@ int diff_two(Console& console, const DiffOptions& options) {
 
 void add_diff_command(CLI::App& app, Console& console) {
   const auto options = std::make_shared<DiffOptions>();
-  CLI::App& command =
-      add_command(app, console, "diff", "Say what differs between two bundles' cases, results and environments",
-                  {"clrepro diff works.zip fails.zip"}, [&console, options] { return diff_two(console, *options); });
+  CLI::App& command = add_command(
+      app, console, "diff", "Say what differs between two bundles, or between two variants' code",
+      {"clrepro diff works.zip fails.zip", "clrepro diff my-case --variant base --variant fixed --target p630"},
+      [&console, options] { return diff_two(console, *options); });
   command.add_option("A", options->left, "A bundle")->required()->type_name("");
-  command.add_option("B", options->right, "Another")->required()->type_name("");
+  command.add_option("B", options->right, "Another; without it, two variants of A are compared")->type_name("");
+  command.add_option("--variant", options->settings.variants, "A variant to compare; repeatable")
+      ->allow_extra_args(false)
+      ->type_name("NAME");
+  add_target_option(command, options->targets, "Compile for this GPU now, in place of the record; repeatable");
 }
 
 }  // namespace clrepro

@@ -3,6 +3,7 @@
 #include "triage/inquiry.hpp"
 #include "util/error.hpp"
 #include "workflows/attachments.hpp"
+#include "workflows/compile.hpp"
 #include "workflows/scrub.hpp"
 #include "workflows/standalone_record.hpp"
 
@@ -21,6 +22,7 @@ struct PackOptions {
   bool scrub = false;
   bool triage = false;
   References references;
+  Strings targets;
 };
 
 /// What `pack` has to tell besides the report: as sentences, and as keys of `--json`.
@@ -68,6 +70,7 @@ void add_runs(Bundle& bundle, const PackOptions& options, PackNotes& notes) {
 int pack_case(Console& console, const PackOptions& options) {
   const bool names_reference = !options.references.devices.empty() || !options.references.icds.empty();
   if (names_reference && !options.scrub && !options.triage) fail("a reference is of use only with --scrub or --triage");
+  const std::vector<Target> targets = parse_targets(options.targets);
   Bundle bundle{read_case_or_bundle(options.path).subject};
   const fs::path output = options.output.empty() ? slug(bundle.subject.name, 60) + ".zip" : options.output;
   check_writable(output);
@@ -82,7 +85,13 @@ int pack_case(Console& console, const PackOptions& options) {
     notes.sentences.push_back(fmt::format("Took the header {} in as {}.", header.from, header.to));
   }
   for (const std::string& file : options.attachments) attach_file(bundle.subject, file);
+  // A missing compiler shows before the long runs. The compiling comes after them, since scrubbing changes the case.
+  std::vector<TargetSession> compilers(targets.begin(), targets.end());
   add_runs(bundle, options, notes);
+  for (TargetSession& compiler : compilers) compiler.compile_all(bundle.subject, options.settings, bundle.runs);
+  if (!options.settings.options.save_binary) {
+    for (Run& run : bundle.runs) run.program_binary = Blob();
+  }
   console.progress.show("writing " + output.string());
   const Packed packed = pack_bundle(bundle, output, templates, options.keep_private);
 
@@ -124,6 +133,8 @@ void add_pack_command(CLI::App& app, Console& console) {
       ->type_name("FILE");
   add_run_options(command, console, options->settings);
   add_format_option(command, options->format);
+  add_target_option(command, options->targets, "Also compile for this GPU, and add log and disassembly; repeatable");
+  add_binary_option(command, options->settings.options.save_binary);
   add_list("--attach", options->attachments, "FILE", "Add a log, an Android tombstone or any other file; repeatable");
   command.add_flag("--keep-private", options->keep_private, "Keep a tombstone's memory dumps, open files and logs");
   CLI::Option* no_run =

@@ -76,7 +76,9 @@ int replay_here(Console& console, const ReplayOptions& options) {
   Bundle bundle = read_case_or_bundle(options.path);
   if (!options.output.empty()) check_writable(options.output);
   const Templates templates = console.templates();
-  const Replay replay = replay_bundle(bundle, options.settings);
+  RunSettings settings = options.settings;
+  settings.options.save_binary &= !options.output.empty();
+  const Replay replay = replay_bundle(bundle, settings);
   Json document = replay_json(replay);
   if (!console.json) {
     print_results(console, bundle.subject, replay.runs);
@@ -105,6 +107,7 @@ void add_replay_command(CLI::App& app, Console& console) {
   command.add_flag("--bisect", options->bisect,
                    "Exit as `git bisect run` wants: 1 reproduced, 0 passes, 125 skip, 128 wrong call");
   add_run_options(command, console, options->settings);
+  add_binary_option(command, options->settings.options.save_binary);
 }
 
 }  // namespace clrepro

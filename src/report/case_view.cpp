@@ -45,16 +45,20 @@ std::string summary_of(const Case& subject, const std::vector<Run>& runs) {
     return fmt::format("This case was not run{}.", reported.empty() ? "" : "; it is reported to fail on " + reported);
   }
   const std::string device = describe(run->device);
+  if (outcome == Outcome::pass && run->device.is_offline())
+    return "Nothing went wrong in the compiler. The case was not run.";
   if (outcome == Outcome::pass) {
-    const bool one_device =
-        std::all_of(runs.begin(), runs.end(), [&](const Run& other) { return other.device == run->device; });
+    const bool one_device = std::all_of(runs.begin(), runs.end(), [&](const Run& other) {
+      return other.device == run->device || other.device.is_offline();
+    });
     return fmt::format("Nothing went wrong: the case passes on {}.",
                        one_device ? device : "every device that could run it");
   }
   if (!run->failed()) {
     const auto skipped = std::find_if(runs.begin(), runs.end(), [&](const Run& one) {
       return one.outcome == outcome && std::none_of(runs.begin(), runs.end(), [&](const Run& other) {
-               return other.variant == one.variant && other.outcome == Outcome::pass;
+               return other.variant == one.variant && other.outcome == Outcome::pass &&
+                      other.device.is_offline() == one.device.is_offline();
              });
     });
     return fmt::format("The variant {} could not run on {}: {}.", skipped->variant, describe(skipped->device),
@@ -104,8 +108,9 @@ Json explained_runs(const std::vector<Run>& runs, const ReportLimits& limits) {
   Json views = Json::array();
   for (const bool failures : {true, false}) {
     for (const Run& run : runs) {
+      const bool shows_code = !run.disassembly.empty() && find_by(runs, &Run::device, run.device) == &run;
       const bool has_news =
-          (run.outcome != Outcome::pass && !run.device.name.empty()) || !run.notes.empty() || run.triage;
+          shows_code || (run.outcome != Outcome::pass && !run.device.name.empty()) || !run.notes.empty() || run.triage;
       if (run.failed() != failures || !has_news || views.size() >= limits.explained_runs) continue;
       Json view = run_view(run, limits.block);
       view["index"] = &run - runs.data();

@@ -105,11 +105,12 @@ Json run_view(const Run& run, std::size_t block_limit) {
   if (run.failed() && (run.failure ? run.failure->site.stage == Stage::build : run.mismatches.empty()))
     add("Build log", run.build_log);
   if (run.failure) {
-    add("The driver's last words", run.failure->last_words);
+    add(run.device.is_offline() ? "The compiler's last words" : "The driver's last words", run.failure->last_words);
     const Stacks shown = telling_stacks(run.failure->stacks);
     add(fmt::format("Stack ({} of {})", shown.size(), counted(run.failure->stacks.size(), "thread")),
         format_stacks(shown, kShownFrames));
   }
+  add("Disassembly", run.disassembly);
   std::string sentence = shorten(describe(run), 600);
   // Other sentences start with a name from the case, whose letters must stay.
   if (sentence.starts_with("the ") || sentence.starts_with("all ") || sentence.starts_with("every "))
@@ -140,6 +141,8 @@ Properties key_facts(const Environment& environment) {
   add("device", {value("device", "device.name"), value("device", "device.deviceId")});
   add("Level Zero version", {value("platform", "driver.apiVersion")});
   add("driver version", {value("platform", "driver.driverVersion")});
+  add("compiler", {value("compiler", "name"), value("compiler", "version"), value("compiler", "target options")});
+  add("graphics compiler", {value("compiler", "graphics compiler package")});
   add("driver library", {value("driver", "library")});
   add("driver package", {value("driver", "package")});
   add("driver build id", {value("driver", "build id")});

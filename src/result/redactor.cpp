@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "result/program_code.hpp"
 #include "util/lookup.hpp"
 
 namespace clrepro {
@@ -166,6 +167,17 @@ void Redactor::apply(Run& run) {
   for (std::string* log : {&run.device.library, &run.build_log, &run.driver_output, &run.driver_errors, &run.printed})
     clean(*log);
   for (std::string& note : run.notes) clean(note);
+  clean(run.disassembly, StockNames::keep);
+  // A binary cannot be edited without breaking it.
+  if (const Strings kinds = kinds_in(run.program_binary.view()); !kinds.empty()) {
+    std::string text(binary_as_text(run.program_binary));
+    clean(text, StockNames::keep);
+    if (text.empty()) {
+      run.notes.push_back("the program binary was left out, since it holds a " + join(kinds, " and a "));
+      ++removed_["program binary"];
+    }
+    run.program_binary = Blob(text);
+  }
   for (UnmetExpectation& unmet : run.unmet) {
     for (std::string& line : unmet.surplus_lines) clean(line);
   }

@@ -31,8 +31,12 @@ const Run* first_failure(const std::vector<Run>& runs) {
 Outcome overall_outcome(const std::vector<Run>& runs) {
   if (const Run* failed = first_failure(runs)) return failed->outcome;
   std::set<std::pair<std::string, std::string>> passed;
+  // That a variant compiles does not make up for its not having run.
+  const bool only_compiled =
+      std::all_of(runs.begin(), runs.end(), [](const Run& run) { return run.device.is_offline(); });
   for (const Run& run : runs) {
-    if (run.outcome == Outcome::pass) passed.emplace(run.case_name, run.variant);
+    if (run.outcome == Outcome::pass && run.device.is_offline() == only_compiled)
+      passed.emplace(run.case_name, run.variant);
   }
   for (const Run& run : runs) {
     if (!passed.contains({run.case_name, run.variant})) return run.outcome;

@@ -106,6 +106,9 @@ struct Run {
   bool from_standalone = false;
   std::optional<Triage> triage;
 
+  std::optional<double> kernel_seconds;  ///< of a timed variant's launches, in its fastest round
+  Blob program_binary;                   ///< the device's own, of the main program; only when it was asked for
+
   bool failed() const { return is_failure(outcome); }
   bool set_up_is_broken() const { return control && !control->works; }
 };

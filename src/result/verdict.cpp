@@ -38,7 +38,7 @@ class Record {
  public:
   Record(const std::vector<Run>& recorded, const Run& present) {
     for (const Run& run : recorded) {
-      if (run.variant == present.variant) runs_.push_back(&run);
+      if (run.variant == present.variant && run.device.target() == present.device.target()) runs_.push_back(&run);
     }
     std::stable_partition(runs_.begin(), runs_.end(),
                           [&](const Run* run) { return same_driver(run->device, present.device); });

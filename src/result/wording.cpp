@@ -32,6 +32,7 @@ std::string describe_wrong_results(const Run& run) {
 
 std::string describe_stop(const Run& run, const Failure& failure) {
   const std::string error = error_name(failure.error.value_or(0));
+  const char* culprit = run.device.is_offline() ? "compiler" : "driver";
   switch (run.outcome) {
     case Outcome::build_error: {
       const std::string line = first_error_line(run.build_log);
@@ -39,15 +40,16 @@ std::string describe_stop(const Run& run, const Failure& failure) {
     }
     case Outcome::api_error: return fmt::format("the driver returned {} {}", error, describe_place(failure));
     case Outcome::timeout:
-      return fmt::format("the driver gave no answer within {} s {}", run.timeout_seconds, describe_place(failure));
+      return fmt::format("the {} gave no answer within {} s {}", culprit, run.timeout_seconds, describe_place(failure));
     case Outcome::slow: return "it was too slow " + describe_place(failure);
     default:
       if (failure.signal == "SIGKILL") {
-        return "the driver's process got SIGKILL, as when memory runs out, " + describe_place(failure);
+        return fmt::format("the {}'s process got SIGKILL, as when memory runs out, {}", culprit,
+                           describe_place(failure));
       }
       if (!failure.signal.empty())
-        return fmt::format("the driver crashed with {} {}", failure.signal, describe_place(failure));
-      return fmt::format("the driver called exit({}) {}", failure.exit_code.value_or(0), describe_place(failure));
+        return fmt::format("the {} crashed with {} {}", culprit, failure.signal, describe_place(failure));
+      return fmt::format("the {} called exit({}) {}", culprit, failure.exit_code.value_or(0), describe_place(failure));
   }
 }
 
@@ -62,6 +64,8 @@ std::string format_frame(const Frame& frame) {
 
 std::string describe(const DeviceIdentity& device) {
   if (device.platform.empty()) return device.name;
+  if (device.is_offline())
+    return fmt::format("{} ({} {}, compiled only)", device.name, device.platform, device.driver_version);
   if (device.driver_version.empty()) return fmt::format("{} ({})", device.name, device.platform);
   return fmt::format("{} ({}, driver {})", device.name, device.platform, device.driver_version);
 }
@@ -74,6 +78,8 @@ std::string describe_place(const Failure& failure) {
 }
 
 std::string describe(const Run& run) {
+  if (run.outcome == Outcome::pass && run.device.is_offline())
+    return "the compiler did as expected, and nothing was run";
   if (run.outcome == Outcome::pass) return "all that was expected held";
   if (!run.failed()) return run.reason;
   if (run.failure) return describe_stop(run, *run.failure);

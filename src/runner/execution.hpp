@@ -22,6 +22,7 @@ struct RunOptions {
   /// Run in the worker that the last such run left, and leave it for the next. The caller retires it.
   bool keep_worker = false;
   bool keep_program = false;  ///< with `keep_worker`: the next run is of this case, with the same program
+  bool save_binary = false;
 };
 
 /// Takes one variant through one worker that has loaded its driver, and judges what comes back.

@@ -20,6 +20,16 @@ Strings differing_files(const FileTree& left, const FileTree& right) {
   return {names.begin(), names.end()};
 }
 
+/// A run that was only compiled pairs with none but those for its target.
+bool can_pair(const Run& one, const Run& other) {
+  return one.variant == other.variant && one.device.target() == other.device.target();
+}
+
+const Run* first_partner(const std::vector<Run>& runs, const Run& run) {
+  const auto found = std::find_if(runs.begin(), runs.end(), [&](const Run& other) { return can_pair(run, other); });
+  return found == runs.end() ? nullptr : &*found;
+}
+
 /// Runs on one driver pair up first; the rest pair up in order, and then with a run that has a partner already.
 std::vector<RunDifference> pair_runs(const std::vector<Run>& left, const std::vector<Run>& right) {
   std::vector<RunDifference> pairs;
@@ -29,16 +39,16 @@ std::vector<RunDifference> pair_runs(const std::vector<Run>& left, const std::ve
   for (const bool same_only : {true, false}) {
     for (const Run& run : right) {
       for (RunDifference& pair : pairs) {
-        const bool fits = pair.variant == run.variant && (!same_only || same_driver(pair.left->device, run.device));
+        const bool fits = can_pair(*pair.left, run) && (!same_only || same_driver(pair.left->device, run.device));
         if (fits && pair.right == nullptr && paired.insert(&run).second) pair.right = &run;
       }
     }
   }
   for (RunDifference& pair : pairs) {
-    if (pair.right == nullptr) pair.right = find_by(right, &Run::variant, pair.variant);
+    if (pair.right == nullptr) pair.right = first_partner(right, *pair.left);
   }
   for (const Run& run : right) {
-    if (!paired.contains(&run)) pairs.push_back({run.variant, find_by(left, &Run::variant, run.variant), &run});
+    if (!paired.contains(&run)) pairs.push_back({run.variant, first_partner(left, run), &run});
   }
   return pairs;
 }
@@ -67,7 +77,8 @@ Strings differing_outputs(const Case& subject, const Run& left, const Run& right
 
 }  // namespace
 
-BundleDifference diff_bundles(const Bundle& left, const Bundle& right) {
+BundleDifference diff_bundles(const Bundle& left, const Bundle& right, const std::string& left_name,
+                              const std::string& right_name) {
   BundleDifference difference{differing_files(left.subject.files, right.subject.files)};
   const auto compare_environments = [&](const Run& one, const Run& other) {
     const bool known =
@@ -80,6 +91,10 @@ BundleDifference diff_bundles(const Bundle& left, const Bundle& right) {
   for (RunDifference& pair : pair_runs(left.runs, right.runs)) {
     if (pair.left != nullptr && pair.right != nullptr) {
       compare_environments(*pair.left, *pair.right);
+      if (has_readable_code(*pair.left) && has_readable_code(*pair.right)) {
+        CodeDifference code = diff_code(*pair.left, *pair.right, left_name, right_name);
+        if (!code.same) difference.code.push_back(std::move(code));
+      }
       pair.outputs = differing_outputs(left.subject, *pair.left, *pair.right);
       const auto result = [](const Run& run) { return std::tie(run.outcome, run.signature, run.failures); };
       if (pair.outputs.empty() && result(*pair.left) == result(*pair.right)) continue;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "bundle/bundle.hpp"
+#include "workflows/code_diff.hpp"
 
 namespace clrepro {
 
@@ -25,8 +26,11 @@ struct BundleDifference {
   Strings case_files;
   std::vector<RunDifference> runs;
   std::vector<EnvironmentComparison> environments;
+  std::vector<CodeDifference> code;  ///< where both sides have code that can be read
 };
 
-BundleDifference diff_bundles(const Bundle& left, const Bundle& right);
+/// The names head the two sides of code that differs.
+BundleDifference diff_bundles(const Bundle& left, const Bundle& right, const std::string& left_name = "a",
+                              const std::string& right_name = "b");
 
 }  // namespace clrepro

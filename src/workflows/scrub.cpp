@@ -200,8 +200,9 @@ class Scrubber {
         code.push_back(name);
       }
     }
-    own.push_back(fmt::format("the code ({}), also in standalone/ and the reports; build logs and stacks may quote it",
-                              join(code, ", ")));
+    own.push_back(fmt::format(
+        "the code ({}), also in standalone/, the reports and any program binary; build logs and stacks may quote it",
+        join(code, ", ")));
     own.emplace_back(
         "in host.json: the title, names, sizes, options, scalar and struct arguments, and fill and range values");
     if (!keeps_data)

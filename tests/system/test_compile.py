@@ -1,0 +1,151 @@
+"""Compiling for GPUs that are not there, with the real compilers, and the code in bundles."""
+import pytest
+
+from support import KERNEL, ROOT, bundle_files
+
+CACHED = ROOT / "cases" / "cached-uav-read"
+CRASH = "#ifdef CRASH\n#pragma clang __debug crash\n#endif\n" + KERNEL
+# Each level doubles the tokens, and the preprocessor keeps none of them.
+ENDLESS = "#define A0 +1\n" + "".join(f"#define A{n + 1} A{n} A{n}\n" for n in range(60)) + "#if A60\n#endif\n"
+
+
+@pytest.fixture(autouse=True)
+def compilers(need_program):
+    need_program("ocloc")
+    need_program("clang")
+
+
+def compiled(clrepro, case, target, *arguments, **options):
+    document = clrepro.json("compile", case, "--target", target, *arguments, **options)
+    return {run["variant"]: run for run in document["runs"]}
+
+
+@pytest.mark.parametrize("target, name, load", [
+    ("skylake", "intel:skl", "untyped surface read"), ("P630", "intel:cfl", "untyped surface read"),
+    ("evergreen", "r600:cypress", "VTX_READ_128"), ("gfx900", "amdgcn:gfx900", "global_load_dwordx4"),
+    ("sm_70", "ptx:sm_70", "ld.global.v4.u32")])
+def test_each_family_gives_its_own_instructions(clrepro, target, name, load):
+    run = compiled(clrepro, CACHED, target, "--variant", "base", code=0)["base"]
+    assert run["device"]["name"] == name and run["device"]["driver_version"]
+    assert load in run["disassembly"] and "add_one_plain" in run["disassembly"]
+
+
+def test_text_files_and_wrong_calls(clrepro, make_case, tmp_path):
+    text = clrepro("compile", CACHED, "--target", "ptx", code=0).stdout
+    assert text.count(".entry add_one_cached") == 1 and "the same as base" in text and "was not run" in text
+    clrepro("compile", make_case(), "--target", "p630", "-o", "isa", code=0)
+    assert sorted(path.name for path in (tmp_path / "isa").iterdir()) == ["base.intel-cfl.asm", "base.intel-cfl.bin"]
+    assert "r600:cypress" in clrepro("compile", "--list", code=0).stdout
+    assert "evergreen" in clrepro("compile", CACHED, "--target", "evergren", code=2).stderr
+    clrepro("compile", CACHED, "--target", "intel:-out_dir", code=2)
+    for unknown in ("intel:absent", "amdgcn:absent"):
+        assert "trivial kernel" in clrepro("compile", CACHED, "--target", unknown, code=125).stderr
+    for target, package in (("ptx", "clang-15"), ("skl", "intel-opencl-icd")):
+        assert package in clrepro("compile", CACHED, "--target", target, env={"PATH": tmp_path}, code=125).stderr
+
+
+def test_spirv_goes_to_ocloc_and_diff_shows_the_lifted_barrier(clrepro):
+    case = ROOT / "cases" / "level-zero-barrier"
+    (code,) = clrepro.json("diff", case, "--variant", "convergent", "--target", "p630", code=0)["code"]
+    assert any(line.startswith("+") and "barrier" in line for line in code["diff"].splitlines())
+    assert "SPIR-V" in compiled(clrepro, case, "ptx", "--variant", "base", code=125)["base"]["reason"]
+
+
+@pytest.mark.parametrize("target", ["skylake", "evergreen"])
+def test_errors_keep_their_file_and_line(clrepro, make_case, target):
+    case = make_case(
+        kernel='#include "broken.h"\n#ifdef MAIN\nint wrong = absent;\n#endif\n' + KERNEL,
+        files={"inc/broken.h": "#ifdef HEADER\n#error in a header\n#endif\n", "refused.json": {"build": "error"}},
+        program={"options": "-I inc -DMAIN"},
+        variants={"header": {"/program/options": "-Iinc -D HEADER"}, "wanted": {"/expected": "refused.json"},
+                  "missed": {"/expected": "refused.json", "/program/options": "-I inc -DMAIN -UMAIN"},
+                  "lawful": {"/requires": {"extensions": ["cl_arm_printf"]}}})
+    runs = compiled(clrepro, case, target, code=1)
+    assert [run["outcome"] for run in runs.values()] == ["build-error", "build-error", "pass", "mismatch", "unsupported"]
+    assert "kernel.cl:3:" in runs["base"]["build_log"] and "inc/broken.h:2:" in runs["header"]["build_log"]
+    assert runs["header"]["signature"] == "v1:build-error:in a header" and "cl_arm_printf" in runs["lawful"]["reason"]
+
+
+@pytest.mark.parametrize("target", ["skylake", "ptx"])
+def test_only_opencl_options_reach_the_compiler(clrepro, make_case, tmp_path, target):
+    written = tmp_path / "written"
+    options = f'-Xclang -dependency-file -Xclang {written} -fplugin=absent.so @options.h -cl-mad-enable ' \
+              f'-D "TWO=2 /* -Xclang -load -Xclang absent.so */"'
+    case = make_case(kernel=KERNEL.replace("2 *", "TWO *"), program={"options": options})
+    run = compiled(clrepro, case, target, code=0)["base"]
+    assert run["notes"][0].endswith(f": -Xclang -dependency-file -Xclang {written} -fplugin=absent.so @options.h")
+    assert not written.exists()
+
+
+@pytest.mark.parametrize("target", ["skylake", "evergreen"])
+def test_compiler_crash_is_packed_and_replays_without_a_device(clrepro, make_case, tmp_path, target):
+    case = make_case(kernel=CRASH, variants={"crash": {"/program/options": "-DCRASH"}})
+    packed = clrepro.json("pack", case, "--no-run", "--target", target, "-o", "bug.zip", code=0)
+    run = packed["runs"][3]
+    assert packed["outcome"] == "crash" and run["signature"].startswith("v1:crash:build:SIGILL:")
+    assert run["trivial_kernel"]["works"]
+    assert any("Pragma" in frame.get("symbol", "") for frame in run["failure"]["stacks"][0]["frames"])
+    files = bundle_files(tmp_path / "bug.zip")
+    assert [name.split("-")[1] for name in files if name.endswith("/disassembly.txt")] == ["base"]
+    assert b"compiler crashed" in files["README.md"] and b"Disassembly" in files["README.md"]
+
+    (tmp_path / "no drivers").mkdir()
+    replay = clrepro.json("replay", "bug.zip", env={"OCL_ICD_VENDORS": tmp_path / "no drivers"}, code=1)
+    assert [run["verdict"] for run in replay["runs"]] == ["passes", "reproduced"]
+    assert replay["runs"][1]["signature"] == run["signature"]
+    assert clrepro.json("replay", "bug.zip", env={"PATH": tmp_path}, code=125)["verdict"] == "cannot-run"
+
+
+def test_compiler_hang_has_stacks(clrepro, make_case):
+    run = compiled(clrepro, make_case(kernel=ENDLESS + KERNEL), "ptx", "--timeout", 2, code=1)["base"]
+    assert run["signature"] == "v1:timeout:build" and run["failure"]["stacks"][0]["frames"]
+
+
+def test_compiling_never_stands_in_for_running(clrepro, make_case, oclgrind, faulty_icd):
+    assert clrepro.json("pack", make_case(), "--no-run", "--target", "ptx", "-o", "a.zip")["outcome"] == "not-run"
+    assert clrepro.json("replay", "a.zip", "--icd", oclgrind, code=0)["verdict"] == "no-record"
+    needy = make_case(requires={"extensions": ["cl_absent"]})
+    assert clrepro.json("pack", needy, "--icd", oclgrind, "--target", "ptx", "-o", "b.zip")["outcome"] == "unsupported"
+    assert "could not run on Oclgrind" in clrepro("show", "b.zip").stdout
+    clrepro("pack", make_case(kernel=CRASH, program={"options": "-DCRASH"}), "--no-run", "--target", "ptx", "-o", "c.zip")
+    replay = clrepro.json("replay", "c.zip", "--icd", faulty_icd("segv@build,if=twice"), code=1)
+    assert [run["verdict"] for run in replay["runs"]] == ["no-record", "reproduced"]
+
+
+def test_diff_of_recorded_code(clrepro, make_case):
+    triple = KERNEL.replace("2 *", "77 *")
+    case = make_case("one", files={"other.cl": triple}, variants={"other": {"/program": {"source": "other.cl"}}})
+    clrepro("pack", case, "--no-run", "--target", "ptx", "--target", "evergreen", "-o", "a.zip", code=0)
+    clrepro("pack", make_case("two", kernel=triple), "--no-run", "--target", "ptx", "-o", "b.zip", code=0)
+    (code,) = clrepro.json("diff", "a.zip", "b.zip", code=0)["code"]
+    assert code["diff"].startswith("--- a.zip\n+++ b.zip\n") and "\n-\tshl.b32" in code["diff"] and ", 77;" in code["diff"]
+    within = clrepro.json("diff", "a.zip", "--variant", "base", "--variant", "other", code=0)["code"]
+    assert [(one["a"]["device"]["name"], one["same"]) for one in within] == [("ptx:sm_50", False), ("r600:cypress", False)]
+    assert clrepro.json("diff", "a.zip", "a.zip")["same"]
+    assert "The same" in clrepro("diff", CACHED, "--variant", "plain", "--target", "ptx", code=0).stdout
+    assert "--target" in clrepro("diff", case, "--variant", "other", code=2).stderr
+    assert "--variant" in clrepro("diff", "a.zip", code=2).stderr
+
+
+def binaries_in(path):
+    return [content for name, content in bundle_files(path).items() if name.endswith("/program.bin")]
+
+
+def test_bundle_holds_a_binary_that_the_driver_takes_back(clrepro, make_case, oclgrind, tmp_path):
+    case = make_case()
+    clrepro("pack", case, "--icd", oclgrind, "-o", "with.zip", code=0)
+    (binary,) = binaries_in(tmp_path / "with.zip")
+    reloaded = make_case(kernel=None, files={"saved.bin": binary}, program={"binary": "saved.bin"})
+    assert clrepro.one_run(reloaded, oclgrind)["outcome"] == "pass"
+    clrepro("pack", case, "--icd", oclgrind, "--target", "skylake", "--no-binary", "-o", "without.zip", code=0)
+    assert binaries_in(tmp_path / "without.zip") == []
+    clrepro("replay", "without.zip", "--icd", oclgrind, "-o", "reply.zip", code=0)
+    assert len(binaries_in(tmp_path / "reply.zip")) == 1
+    clrepro("replay", "without.zip", "--icd", oclgrind, "--no-binary", "-o", "reply.zip", code=0)
+    assert binaries_in(tmp_path / "reply.zip") == []
+
+
+def test_binary_with_a_private_path_is_left_out(clrepro, make_case, intel, tmp_path):
+    case = make_case(kernel='#line 1 "/home/someone/secret.cl"\n' + KERNEL, program={"options": "-g"})
+    packed = clrepro.json("pack", case, "--icd", intel, "-o", "bug.zip", code=0)
+    assert binaries_in(tmp_path / "bug.zip") == [] and "home path" in packed["runs"][0]["notes"][0]
