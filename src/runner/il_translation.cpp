@@ -2,7 +2,7 @@
 
 #include <spirv-tools/libspirv.hpp>
 
-#include "os/process.hpp"
+#include "runner/compiler_process.hpp"
 #include "util/encoding.hpp"
 #include "util/error.hpp"
 #include "util/version.hpp"
@@ -58,20 +58,19 @@ Blob translate(const std::string& text, const Program& program) {
   const ScratchDirectory scratch;
   write_tree(scratch.path(), {{"program.ll", Blob(text)}});
   const auto run = [&](const Strings& arguments) {
-    return run_program({arguments, current_variables(), scratch.path()}, kTranslationSeconds);
+    return run_compiler(arguments, scratch.path(), deadline_in(kTranslationSeconds));
   };
-  const auto require = [&](const fs::path& tool, const ProgramResult& result) {
-    if (result.status.succeeded()) return;
+  const auto require = [&](const fs::path& tool, const CompilerResult& result) {
+    if (result.succeeded()) return;
     fail("{}: {} refuses it{}:\n{}", program.file, tool.filename().string(), result.timed_out ? ", or hangs" : "",
-         shorten(replace_all(trim(result.errors), "program.ll", program.file), 2000));
+         shorten(replace_all(trim(result.log), "program.ll", program.file), 2000));
   };
   // Without a level, opt only turns the text into bitcode.
   require(llvm.opt, run({llvm.opt, program.optimize.empty() ? "-passes=verify" : "-" + program.optimize, "program.ll",
                          "-o", "program.bc"}));
   // The oldest SPIR-V that can hold the program is the one that most drivers take.
-  ProgramResult result = run({llvm.translator, "--spirv-max-version=1.0", "program.bc", "-o", "program.spv"});
-  if (!result.status.succeeded())
-    result = run({llvm.translator, "--spirv-ext=+all", "program.bc", "-o", "program.spv"});
+  CompilerResult result = run({llvm.translator, "--spirv-max-version=1.0", "program.bc", "-o", "program.spv"});
+  if (!result.succeeded()) result = run({llvm.translator, "--spirv-ext=+all", "program.bc", "-o", "program.spv"});
   require(llvm.translator, result);
   return Blob(read_file(scratch.path() / "program.spv").text());
 }

@@ -11,12 +11,13 @@ namespace clrepro {
 namespace {
 
 /// A compiler that meets its own bug often just prints so and exits, as it does for a wrong program.
-bool admits_own_fault(const std::string& log) {
-  const Strings lines = split(to_lower(log), "\r\n");
-  return std::any_of(lines.begin(), lines.end(), [](const std::string& line) {
-    return line.starts_with("fatal error: error in backend") || line.starts_with("llvm error:") ||
-           line.starts_with("igc: internal compiler error");
-  });
+std::string admitted_fault(const std::string& log) {
+  for (const std::string& line : split(log, "\r\n")) {
+    for (const char* start : {"fatal error: error in backend", "llvm error:", "igc: internal compiler error"}) {
+      if (to_lower(line).starts_with(start)) return line;
+    }
+  }
+  return "";
 }
 
 void judge_compiler(Run& run, const CompilerResult& result) {
@@ -24,15 +25,16 @@ void judge_compiler(Run& run, const CompilerResult& result) {
   Failure& failure = run.failure.emplace(Failure{{Stage::build, run.device.platform}});
   failure.stacks = result.ending.stacks;
   const bool faulted = !failure.stacks.empty() && failure.stacks[0].faulted;
+  const std::string admission = admitted_fault(run.build_log);
   if (result.timed_out && !faulted) {
     run.outcome = Outcome::timeout;
-  } else if (status.signal != 0 || admits_own_fault(result.log)) {
+  } else if (status.signal != 0 || !admission.empty()) {
     run.outcome = Outcome::crash;
     if (status.signal != 0) failure.signal = signal_name(status.signal);
     if (status.signal == 0) failure.exit_code = status.code;
     // What follows is the compiler's own stack dump, which would push the cause out of sight.
     const std::string said = run.build_log.substr(0, run.build_log.find("PLEASE submit a bug report"));
-    failure.last_words = shorten(last_lines(said, 12), 4000);
+    failure.last_words = shorten(admission.empty() ? last_lines(said, 12) : admission, 4000);
   } else {
     run.outcome = Outcome::build_error;
     failure.exit_code = status.code;
@@ -46,6 +48,7 @@ Run unsupported_run(Run run, const std::string& reason) {
   run.reason = reason;
   run.rounds = 0;
   run.failure.reset();
+  run.control.reset();
   return run;
 }
 
@@ -87,6 +90,8 @@ std::optional<std::string> TargetSession::lawful_refusal(const Case& subject, co
   const std::string error = first_error_line(run.build_log);
   if (!variant.expected.build_error && (contains(error, "requires cl_khr_") || contains(error, "requires __opencl_c_")))
     return "the target lacks a feature that the program uses: " + error;
+  if (contains(error, "unsupported call to function _Z") || error.ends_with("unsupported call to function printf"))
+    return "libclc lacks a built-in function for this target: " + error;
   if (variant.program.is_il()) return std::nullopt;
   // The compiler is the one to know what the target has.
   std::string questions;

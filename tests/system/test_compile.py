@@ -1,4 +1,6 @@
 """Compiling for GPUs that are not there, with the real compilers, and the code in bundles."""
+import re
+
 import pytest
 
 from support import KERNEL, ROOT, bundle_files
@@ -44,10 +46,15 @@ def test_text_files_and_wrong_calls(clrepro, make_case, tmp_path):
         assert package in clrepro("compile", CACHED, "--target", target, env={"PATH": tmp_path}, code=125).stderr
 
 
-def test_spirv_goes_to_ocloc_and_diff_shows_the_lifted_barrier(clrepro):
+def barrier_is_in_loop(assembly):
+    label = re.search(r"while .* (L\d+)", assembly)[1]
+    return assembly.index("signal barrier") > assembly.index(f"\n{label}:")
+
+
+def test_spirv_goes_to_ocloc_and_shows_the_lifted_barrier(clrepro):
     case = ROOT / "cases" / "level-zero-barrier"
-    (code,) = clrepro.json("diff", case, "--variant", "convergent", "--target", "p630", code=0)["code"]
-    assert any(line.startswith("+") and "barrier" in line for line in code["diff"].splitlines())
+    runs = compiled(clrepro, case, "p630", "--variant", "base", "--variant", "convergent", code=0)
+    assert [barrier_is_in_loop(run["disassembly"]) for run in runs.values()] == [False, True]
     assert "SPIR-V" in compiled(clrepro, case, "ptx", "--variant", "base", code=125)["base"]["reason"]
 
 
@@ -94,6 +101,22 @@ def test_compiler_crash_is_packed_and_replays_without_a_device(clrepro, make_cas
     assert [run["verdict"] for run in replay["runs"]] == ["passes", "reproduced"]
     assert replay["runs"][1]["signature"] == run["signature"]
     assert clrepro.json("replay", "bug.zip", env={"PATH": tmp_path}, code=125)["verdict"] == "cannot-run"
+
+
+def test_function_that_libclc_lacks_is_not_the_compilers_fault(clrepro, archive):
+    run = compiled(clrepro, archive / "printf-wide-vectors", "evergreen", code=125)["base"]
+    assert "libclc" in run["reason"] and "printf" in run["reason"]
+
+
+def test_real_faults_of_clang_15(clrepro, make_case, archive):
+    run = compiled(clrepro, archive / "assert-helper-hangs-or-segfaults", "evergreen", "--variant", "base")["base"]
+    if not run["device"]["driver_version"].startswith("15."):
+        pytest.xfail("another version of clang")
+    assert run["signature"].startswith("v1:crash:build:SIGSEGV:llvm::MachineBasicBlock::replaceSuccessor")
+    # The back end gives up with an exit code, and with other addresses in its words each time.
+    case = make_case(kernel="kernel void twice(global long *p) { p[1] = (long)__builtin_alloca(p[0]); }")
+    first, second = (compiled(clrepro, case, "ptx", code=1)["base"]["signature"] for _ in range(2))
+    assert first == second and first.startswith("v1:crash:") and "Cannot select" in first
 
 
 def test_compiler_hang_has_stacks(clrepro, make_case):
