@@ -1,11 +1,13 @@
 // The loader drops a driver that lacks any of these entry points, though most tables may stay empty.
 #include "driver.h"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): one argument is a type
 #define TABLE(name, type, fill)                                                         \
   ZE_DLLEXPORT ze_result_t name##ProcAddrTable(ze_api_version_t version, type* table) { \
     fill;                                                                               \
     return ZE_RESULT_SUCCESS;                                                           \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 #define EMPTY(name, type) TABLE(name, type, (void)table)
 #define TOOL(name) EMPTY(name, void)
 

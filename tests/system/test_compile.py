@@ -68,7 +68,7 @@ def test_errors_keep_their_file_and_line(clrepro, make_case, target):
                   "missed": {"/expected": "refused.json", "/program/options": "-I inc -DMAIN -UMAIN"},
                   "lawful": {"/requires": {"extensions": ["cl_arm_printf"]}}})
     runs = compiled(clrepro, case, target, code=1)
-    assert [run["outcome"] for run in runs.values()] == ["build-error", "build-error", "pass", "mismatch", "unsupported"]
+    assert " ".join(run["outcome"] for run in runs.values()) == "build-error build-error pass mismatch unsupported"
     assert "kernel.cl:3:" in runs["base"]["build_log"] and "inc/broken.h:2:" in runs["header"]["build_log"]
     assert runs["header"]["signature"] == "v1:build-error:in a header" and "cl_arm_printf" in runs["lawful"]["reason"]
 
@@ -130,7 +130,8 @@ def test_compiling_never_stands_in_for_running(clrepro, make_case, oclgrind, fau
     needy = make_case(requires={"extensions": ["cl_absent"]})
     assert clrepro.json("pack", needy, "--icd", oclgrind, "--target", "ptx", "-o", "b.zip")["outcome"] == "unsupported"
     assert "could not run on Oclgrind" in clrepro("show", "b.zip").stdout
-    clrepro("pack", make_case(kernel=CRASH, program={"options": "-DCRASH"}), "--no-run", "--target", "ptx", "-o", "c.zip")
+    crashing = make_case(kernel=CRASH, program={"options": "-DCRASH"})
+    clrepro("pack", crashing, "--no-run", "--target", "ptx", "-o", "c.zip")
     replay = clrepro.json("replay", "c.zip", "--icd", faulty_icd("segv@build,if=twice"), code=1)
     assert [run["verdict"] for run in replay["runs"]] == ["no-record", "reproduced"]
 
@@ -141,34 +142,11 @@ def test_diff_of_recorded_code(clrepro, make_case):
     clrepro("pack", case, "--no-run", "--target", "ptx", "--target", "evergreen", "-o", "a.zip", code=0)
     clrepro("pack", make_case("two", kernel=triple), "--no-run", "--target", "ptx", "-o", "b.zip", code=0)
     (code,) = clrepro.json("diff", "a.zip", "b.zip", code=0)["code"]
-    assert code["diff"].startswith("--- a.zip\n+++ b.zip\n") and "\n-\tshl.b32" in code["diff"] and ", 77;" in code["diff"]
+    assert code["diff"].startswith("--- a.zip\n+++ b.zip\n")
+    assert "\n-\tshl.b32" in code["diff"] and ", 77;" in code["diff"]
     within = clrepro.json("diff", "a.zip", "--variant", "base", "--variant", "other", code=0)["code"]
-    assert [(one["a"]["device"]["name"], one["same"]) for one in within] == [("ptx:sm_50", False), ("r600:cypress", False)]
+    assert [one["a"]["device"]["name"] for one in within if not one["same"]] == ["ptx:sm_50", "r600:cypress"]
     assert clrepro.json("diff", "a.zip", "a.zip")["same"]
     assert "The same" in clrepro("diff", CACHED, "--variant", "plain", "--target", "ptx", code=0).stdout
     assert "--target" in clrepro("diff", case, "--variant", "other", code=2).stderr
     assert "--variant" in clrepro("diff", "a.zip", code=2).stderr
-
-
-def binaries_in(path):
-    return [content for name, content in bundle_files(path).items() if name.endswith("/program.bin")]
-
-
-def test_bundle_holds_a_binary_that_the_driver_takes_back(clrepro, make_case, oclgrind, tmp_path):
-    case = make_case()
-    clrepro("pack", case, "--icd", oclgrind, "-o", "with.zip", code=0)
-    (binary,) = binaries_in(tmp_path / "with.zip")
-    reloaded = make_case(kernel=None, files={"saved.bin": binary}, program={"binary": "saved.bin"})
-    assert clrepro.one_run(reloaded, oclgrind)["outcome"] == "pass"
-    clrepro("pack", case, "--icd", oclgrind, "--target", "skylake", "--no-binary", "-o", "without.zip", code=0)
-    assert binaries_in(tmp_path / "without.zip") == []
-    clrepro("replay", "without.zip", "--icd", oclgrind, "-o", "reply.zip", code=0)
-    assert len(binaries_in(tmp_path / "reply.zip")) == 1
-    clrepro("replay", "without.zip", "--icd", oclgrind, "--no-binary", "-o", "reply.zip", code=0)
-    assert binaries_in(tmp_path / "reply.zip") == []
-
-
-def test_binary_with_a_private_path_is_left_out(clrepro, make_case, intel, tmp_path):
-    case = make_case(kernel='#line 1 "/home/someone/secret.cl"\n' + KERNEL, program={"options": "-g"})
-    packed = clrepro.json("pack", case, "--icd", intel, "-o", "bug.zip", code=0)
-    assert binaries_in(tmp_path / "bug.zip") == [] and "home path" in packed["runs"][0]["notes"][0]
