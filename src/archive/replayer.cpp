@@ -44,9 +44,8 @@ std::vector<std::size_t> build_order(const Case& subject, const Strings& wanted)
   for (std::size_t number = 0; number < subject.variants.size(); ++number) {
     const Variant& variant = subject.variants[number];
     if (!wanted.empty() && !has(wanted, variant.name)) continue;
-    const auto last = std::find_if(order.rbegin(), order.rend(), [&](std::size_t other) {
-      return subject.variants[other].program == variant.program;
-    });
+    const auto last = std::find_if(order.rbegin(), order.rend(),
+                                   [&](std::size_t other) { return same_build(subject.variants[other], variant); });
     order.insert(last == order.rend() ? order.end() : last.base(), number);
   }
   return order;
@@ -60,10 +59,11 @@ bool expects_to_build(const Variant& variant) {
 std::optional<Run> inherited_failure(const Run& earlier, const Case& subject, const Variant& variant,
                                      const Device& device) {
   const Variant& other = *find_by(subject.variants, &Variant::name, earlier.variant);
-  const bool same_build = earlier.failure && earlier.failure->site.call == "clBuildProgram" &&
-                          other.program == variant.program && other.timeout_seconds == variant.timeout_seconds &&
-                          expects_to_build(other) && expects_to_build(variant);
-  if (!same_build || refusal_by_device(subject, variant, device) || refusal_behind(earlier, variant, device)) {
+  const bool fails_alike = earlier.failure && earlier.failure->site.call == "clBuildProgram" &&
+                           same_build(other, variant) && other.timeout_seconds == variant.timeout_seconds &&
+                           expects_to_build(other) && expects_to_build(variant);
+  if (!fails_alike || variant.expected.may_refuse || refusal_by_device(subject, variant, device) ||
+      refusal_behind(earlier, variant, device)) {
     return std::nullopt;
   }
   Run run = earlier;
@@ -110,7 +110,7 @@ Replayed Replayer::replay_variants(const Job& job, Case& subject) {
       make_spirv(subject, variant.program);
       auto inherited =
           last_failure ? inherited_failure(*last_failure, subject, variant, plan_.devices[job.column]) : std::nullopt;
-      const bool shares = place + 1 < order.size() && subject.variants[order[place + 1]].program == variant.program;
+      const bool shares = place + 1 < order.size() && same_build(subject.variants[order[place + 1]], variant);
       attempt = inherited ? Attempt{std::move(*inherited)} : run_confirmed(job, subject, variant, shares);
     };
     const std::optional<Row> obstacle = obstacle_to(run, job, variant.name);
@@ -125,7 +125,7 @@ Replayed Replayer::replay_variants(const Job& job, Case& subject) {
       row = *earlier;
       continue;
     }
-    replayed.must_run_alone |= shares_machine_ && row.outcome == Outcome::timeout;
+    replayed.must_run_alone |= shares_machine_ && (row.outcome == Outcome::timeout || row.outcome == Outcome::slow);
     if (plan_.pack_failures && row.fails_anew()) to_pack.push_back(attempt.run);
     if (attempt.run.failed()) last_failure = std::move(attempt.run);
   }

@@ -11,6 +11,7 @@
 #include "os/process.hpp"
 #include "report/report.hpp"
 #include "report/standalone.hpp"
+#include "result/timing.hpp"
 #include "util/error.hpp"
 #include "util/sha256.hpp"
 
@@ -115,6 +116,7 @@ Bundle read_bundle(const fs::path& path) {
     bundle.subject.files.emplace("spirv/" + file, content);
   bundle.run_folders = manifest.at("runs").texts();
   for (const std::string& run : bundle.run_folders) bundle.runs.push_back(read_run_files(bundle.files, run, name));
+  note_recorded_times(bundle.subject, bundle.runs);
   return bundle;
 }
 

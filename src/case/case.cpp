@@ -13,6 +13,8 @@
 
 namespace clrepro {
 
+bool Linking::operator==(const Linking& other) const = default;
+
 std::string spirv_path(const FileTree& files, const Program& program) {
   if (program.language == Language::spirv || program.language == Language::binary) return program.file;
   return fmt::format("spirv/{}{}{}-{}.spv", slug(program.file, 60), program.optimize.empty() ? "" : "-",
@@ -31,15 +33,63 @@ FileTree build_folder(const Case& subject, const Program& program) {
   return folder;
 }
 
+FileTree build_folder(const Case& subject, const Variant& variant) {
+  FileTree folder;
+  for (const Program* unit : units_of(variant)) folder.merge(build_folder(subject, *unit));
+  return folder;
+}
+
+std::vector<const Program*> programs_of(const Variant& variant) {
+  std::vector<const Program*> programs{&variant.program};
+  for (const Program& program : variant.more_programs) programs.push_back(&program);
+  return programs;
+}
+
+std::vector<const Program*> units_of(const Variant& variant) {
+  std::vector<const Program*> units;
+  for (const Program* program : programs_of(variant)) {
+    units.push_back(program);
+    if (!program->link) continue;
+    for (const Program& unit : program->link->units) units.push_back(&unit);
+  }
+  return units;
+}
+
+std::vector<Program*> units_of(Variant& variant) {
+  std::vector<Program*> units;
+  for (const Program* unit : units_of(std::as_const(variant))) units.push_back(const_cast<Program*>(unit));
+  return units;
+}
+
+std::pair<const Program*, std::string> find_kernel(const Variant& variant, const std::string& kernel) {
+  for (const Program& program : variant.more_programs) {
+    if (kernel.starts_with(program.name + ":")) return {&program, kernel.substr(program.name.size() + 1)};
+  }
+  return {&variant.program, kernel};
+}
+
+bool same_build(const Variant& left, const Variant& right) {
+  return std::tie(left.program, left.more_programs, left.context, left.variables) ==
+         std::tie(right.program, right.more_programs, right.context, right.variables);
+}
+
 std::string build_options(const Program& program) {
   if (program.language != Language::opencl_c) return program.options;
   return program.options + (program.options.empty() ? "" : " ") + "-I .";
 }
 
 std::string searchable_code(const Case& subject, const Program& program) {
-  if (program.language != Language::opencl_c) return program_code(subject, program).text();
-  std::string code = strip_comments(program_code(subject, program).view()) + "\n" + program.options;
+  std::string code = program_code(subject, program).text();
+  if (program.language == Language::opencl_c) code = strip_comments(code) + "\n" + program.options;
+  for (std::size_t unit = 0; program.link && unit < program.link->units.size(); ++unit)
+    code += "\n" + searchable_code(subject, program.link->units[unit]);
   for (const auto& [name, header] : build_folder(subject, program)) code += "\n" + strip_comments(header.view());
+  return code;
+}
+
+std::string searchable_code(const Case& subject, const Variant& variant) {
+  std::string code = searchable_code(subject, variant.program);
+  for (const Program& program : variant.more_programs) code += "\n" + searchable_code(subject, program);
   return code;
 }
 
@@ -59,7 +109,8 @@ Sizes grid_of(const Variant& variant, const Memory& memory) {
 Strings memory_to_read(const Variant& variant, bool all) {
   Strings names;
   for (const Memory& memory : variant.memory) {
-    const bool checked = find_by(variant.expected.memory, &ExpectedMemory::name, memory.name) != nullptr;
+    const bool checked = find_by(variant.expected.memory, &ExpectedMemory::name, memory.name) != nullptr ||
+                         find_by(variant.expected.memory, &ExpectedMemory::equals, memory.name) != nullptr;
     if (all || checked || (variant.expected.memory.empty() && (memory.flags & CL_MEM_READ_ONLY) == 0))
       names.push_back(memory.name);
   }

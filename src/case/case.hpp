@@ -18,6 +18,16 @@ constexpr double kDefaultTimeoutSeconds = 60;
 
 enum class Language { opencl_c, spirv, spirv_assembly, llvm_ir, binary };
 
+struct Program;
+
+/// The program is compiled alone, and then linked with these.
+struct Linking {
+  std::vector<Program> units;
+  std::string options;
+
+  bool operator==(const Linking& other) const;
+};
+
 struct Program {
   Language language = Language::opencl_c;
   std::string file = "kernel.cl";
@@ -25,6 +35,11 @@ struct Program {
   std::string optimize;    ///< LLVM's level, such as "O2"; only for LLVM IR
   Strings headers;         ///< the case's files that the build may read
   Strings header_folders;  ///< the folders that its options search
+
+  std::string name;  ///< empty for the main program, and for a unit
+  std::optional<Linking> link;
+  bool library = false;  ///< a unit that is made into a library first
+  bool reload = false;   ///< its binary is saved, and the program made again from that
 
   bool is_text() const { return language != Language::spirv && language != Language::binary; }
   bool is_il() const { return language != Language::opencl_c && language != Language::binary; }
@@ -56,7 +71,25 @@ struct ExpectedMemory {
   std::size_t count = 0;
   Data data;
   Tolerance tolerance;
+  std::string equals;  ///< in place of `data`: the memory whose same lanes it must equal in the end
 };
+
+struct RecordedTime {
+  std::string hardware;
+  std::string device;
+  double seconds = 0;
+};
+
+/// The launches may take at most `ratio` times as long as those of another variant, or as they did in the record.
+struct ExpectedTime {
+  double ratio = 1;
+  std::string variant;               ///< empty: the record
+  std::optional<std::size_t> step;   ///< only this launch counts
+  std::vector<RecordedTime> record;  ///< from the bundle that the case came in
+};
+
+enum class EventEnd { complete, error };
+constexpr std::array<std::string_view, 2> kEventEndNames{"complete", "error"};
 
 /// Where expected values came from, when nobody vouches for them.
 enum class Origin { stated, observed, reference };
@@ -68,6 +101,11 @@ struct Expectation {
   bool build_error = false;
   std::optional<std::int32_t> error;
   Origin origin = Origin::stated;
+  std::string origin_note;
+  /// A refused build or call is a pass too: with one of these codes, or with any when there are none.
+  std::optional<std::vector<std::int32_t>> may_refuse;
+  std::map<std::string, EventEnd> events;  ///< those that are not listed must complete
+  std::optional<ExpectedTime> time;
 };
 
 /// The case with one variant's replacements made: all that a run needs.
@@ -81,6 +119,9 @@ struct Variant {
   Expectation expected;
   double timeout_seconds = kDefaultTimeoutSeconds;
   std::size_t repeat = 1;
+  std::vector<Program> more_programs;
+  Context context;
+  DriverVariables variables;
 };
 
 struct ReportedOn {
@@ -111,12 +152,23 @@ struct Case {
 std::string spirv_path(const FileTree& files, const Program& program);
 /// What the driver gets: OpenCL C as UTF-8, or SPIR-V, which must have been made.
 Blob program_code(const Case& subject, const Program& program);
-/// The folder that a program is built in.
+/// The folder that a program is built in, or all of a variant's are.
 FileTree build_folder(const Case& subject, const Program& program);
+FileTree build_folder(const Case& subject, const Variant& variant);
+/// The main program and then the others.
+std::vector<const Program*> programs_of(const Variant& variant);
+/// Each program, followed by the units that are linked into it.
+std::vector<const Program*> units_of(const Variant& variant);
+std::vector<Program*> units_of(Variant& variant);
+/// The program that a launch's `kernel` is in, and the kernel's name there.
+std::pair<const Program*, std::string> find_kernel(const Variant& variant, const std::string& kernel);
+/// Whether both build the same programs in the same setting.
+bool same_build(const Variant& left, const Variant& right);
 /// The options that the driver gets.
 std::string build_options(const Program& program);
 /// The program's OpenCL C and headers without comments, or its SPIR-V, for asking whether it mentions a name.
 std::string searchable_code(const Case& subject, const Program& program);
+std::string searchable_code(const Case& subject, const Variant& variant);
 /// How a memory is laid out for people: an image's size, or the size of the last 2D or 3D launch that has one
 /// element for each work-item. Empty when it is just a row.
 Sizes grid_of(const Variant& variant, const Memory& memory);

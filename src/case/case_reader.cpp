@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "case/context_reader.hpp"
+#include "case/driver_variables.hpp"
 #include "case/expected_reader.hpp"
 #include "case/headers.hpp"
 #include "case/memory_reader.hpp"
-#include "case/spirv.hpp"
+#include "case/program_reader.hpp"
 #include "case/step_reader.hpp"
 #include "case/variant_patch.hpp"
 #include "util/error.hpp"
@@ -16,8 +18,9 @@
 namespace clrepro {
 namespace {
 
-const Strings kHostKeys{"format", "min_version", "title",    "reported_on", "links",  "tags",     "requires", "program",
-                        "memory", "steps",       "expected", "timeout_s",   "repeat", "variants", "$schema"};
+const Strings kHostKeys{"format",  "min_version", "title",  "reported_on", "links",       "tags",     "requires",
+                        "program", "memory",      "steps",  "expected",    "timeout_s",   "repeat",   "variants",
+                        "$schema", "programs",    "queues", "devices",     "sub_devices", "variables"};
 
 Requirements read_requirements(const JsonNode& node) {
   node.allow_keys({"extensions", "images", "opencl_c", "platform", "device"});
@@ -34,57 +37,17 @@ Requirements read_requirements(const JsonNode& node) {
           node.text_or("platform"), node.text_or("device")};
 }
 
-void read_il(const JsonNode& il, Program& program, CaseSource& source) {
-  program.file = source.use_named_by(il);
-  const std::string ending = to_lower(fs::path(program.file).extension().string());
-  if (ending == ".spv") {
-    program.language = Language::spirv;
-    if (!describe_spirv(source.use(program.file).view())) il.reject("this file is not a SPIR-V binary");
-  } else if (ending == ".spvasm" || ending == ".ll") {
-    program.language = ending == ".ll" ? Language::llvm_ir : Language::spirv_assembly;
-  } else {
-    il.reject("an IL file's name ends in .spv, .spvasm or .ll; OpenCL C goes under \"source\"");
-  }
-}
-
-Program read_program(const JsonNode& root, CaseSource& source) {
-  const Json no_keys = Json::object();
-  const JsonOrigin nowhere;
-  const JsonNode node = root.find("program").value_or(JsonNode(no_keys, nowhere));
-  node.allow_keys({"source", "il", "binary", "options", "optimize"});
-  Program program;
-  program.options = node.text_or("options");
-  if (const auto binary = node.find("binary")) {
-    if (node.find("source") || node.find("il")) binary->reject("give only one of \"source\", \"il\" and \"binary\"");
-    program.language = Language::binary;
-    program.file = source.use_named_by(*binary);
-  } else if (const auto il = node.find("il")) {
-    if (node.find("source")) il->reject("give \"source\" or \"il\", not both; a variant takes one away with null");
-    read_il(*il, program, source);
-  } else if (const auto file = node.find("source")) {
-    program.file = source.use_named_by(*file);
-  } else if (!source.has(program.file)) {
-    root.reject("the case has no kernel.cl; add it, or name the kernel's file with \"program\": {\"source\": ...}");
-  }
-  if (const auto level = node.find("optimize")) {
-    if (program.language != Language::llvm_ir) level->reject("only a .ll program can be optimised first");
-    if (!has(Strings{"O0", "O1", "O2", "O3", "Os", "Oz"}, level->text())) level->reject("expected O0 to O3, Os or Oz");
-    program.optimize = level->text();
-  }
-  if (program.is_il()) {
-    if (const std::string made = spirv_path(source.used(), program); source.has(made)) source.use(made);
-  }
-  return program;
-}
-
-Variant read_variant(const std::string& name, const JsonNode& root, CaseSource& source) {
+Variant read_variant(const std::string& name, const JsonNode& root, CaseSource& source, const UnitVisitor& visit) {
   root.allow_keys(kHostKeys);
   Variant variant;
   variant.name = name;
   if (const auto needs = root.find("requires")) variant.requirements = read_requirements(*needs);
-  variant.program = read_program(root, source);
+  read_programs(root, variant, source, visit);
+  variant.context = read_context(root);
+  if (const auto variables = root.find("variables")) variant.variables = read_variables(*variables);
   if (const auto memory = root.find("memory")) variant.memory = read_memory(*memory, source);
-  if (const auto steps = root.find("steps")) variant.steps = read_steps(*steps, variant.memory, source);
+  if (const auto steps = root.find("steps"))
+    variant.steps = read_steps(*steps, variant.memory, variant.context, source);
   if (const auto timeout = root.find("timeout_s")) {
     variant.timeout_seconds = timeout->number();
     if (variant.timeout_seconds <= 0) timeout->reject("expected a number of seconds above 0");
@@ -107,6 +70,26 @@ void read_description(const JsonNode& root, Case& subject) {
   }
   if (const auto links = root.find("links")) subject.links = links->texts();
   if (const auto tags = root.find("tags")) subject.tags = tags->texts();
+}
+
+void check_time_references(const Case& subject, const JsonNode& root) {
+  Strings timeable;
+  for (const Variant& variant : subject.variants) {
+    if (!kernel_names(variant.steps).empty()) timeable.push_back(variant.name);
+  }
+  for (const Variant& variant : subject.variants) {
+    const std::optional<ExpectedTime>& time = variant.expected.time;
+    if (!time || time->variant.empty()) continue;
+    const JsonNode place = root.find("variants").value_or(root);
+    if (!has(timeable, time->variant)) {
+      place.reject(fmt::format("the expected time is set against \"{}\", which is no variant with a launch. {}",
+                               time->variant, suggestion(time->variant, timeable)));
+    }
+    const std::vector<Step>& steps = find_by(subject.variants, &Variant::name, time->variant)->steps;
+    if (time->step && (*time->step >= steps.size() || steps[*time->step].launch() == nullptr))
+      place.reject(
+          fmt::format("step {} is timed, and is no launch in \"{}\"; make it one in both", *time->step, time->variant));
+  }
 }
 
 /// A slip in letter case would otherwise make a case that expects nothing, and so always passes.
@@ -144,17 +127,15 @@ Case read_case(CaseSource source, std::string name) {
   HeaderCollector headers(source);
   std::map<std::string, std::string> rewritten_options;
   for_each_variant(host, [&](const PatchedHost& patched) {
-    Variant variant = read_variant(patched.name, patched.root, source);
+    Variant variant = read_variant(patched.name, patched.root, source, [&](Program& unit, const JsonNode& place) {
+      const std::string written = unit.options;
+      headers.collect(unit, place);
+      if (unit.options != written) rewritten_options[patched.written_at(place.pointer() + "/options")] = unit.options;
+    });
     variant.changes = patched.changes;
-    if (variant.program.language == Language::opencl_c) {
-      const std::string written = variant.program.options;
-      headers.collect(variant.program, patched.root.find("program").value_or(patched.root));
-      if (variant.program.options != written) {
-        rewritten_options[patched.written_at("/program/options")] = variant.program.options;
-      }
-    }
     subject.variants.push_back(std::move(variant));
   });
+  check_time_references(subject, root);
   refuse_misspelt_expectation(source);
 
   if (source.has("issue.md")) source.use("issue.md");

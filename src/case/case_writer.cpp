@@ -1,11 +1,11 @@
 #include "case/case_writer.hpp"
 
-#include <cmath>
-
 #include "case/case_reader.hpp"
 #include "case/literal.hpp"
 #include "case/npy.hpp"
 #include "case/opencl_names.hpp"
+#include "case/step_writer.hpp"
+#include "case/value_writer.hpp"
 #include "util/error.hpp"
 #include "util/overloaded.hpp"
 
@@ -14,49 +14,32 @@ namespace {
 
 constexpr std::size_t kMostLanesInJson = 256;
 
-/// Unlike a report, a case must keep a NaN's bits.
-Json exact_json(Scalar scalar, Lane lane) {
-  if (std::isnan(real_value(scalar, lane)) && parse_lane("nan", scalar) != lane) {
-    return "bits:" + format_lane_bits(scalar, lane);
+Json program_json(const Program& program) {
+  const char* not_il = program.language == Language::binary ? "binary" : "source";
+  Json object{{program.is_il() ? "il" : not_il, program.file}, {"options", program.options}};
+  set_unless(object, "optimize", program.optimize);
+  if (program.link) {
+    object["link"] = Json::array();
+    for (const Program& unit : program.link->units) object["link"].push_back(program_json(unit));
+    set_unless(object, "link_options", program.link->options);
   }
-  return lane_to_json(scalar, lane);
+  set_unless(object, "library", program.library);
+  set_unless(object, "reload", program.reload);
+  return object;
 }
 
-Json lanes_json(LaneView lanes, std::size_t count) {
-  Json list = Json::array();
-  for (std::size_t index = 0; index < count; ++index) list.push_back(exact_json(lanes.scalar(), lanes[index]));
-  return list;
-}
-
-Json element_json(const ElementType& type, const std::string& bytes) {
-  const Json lanes = lanes_json({type.scalar, bytes}, type.lanes);
-  return type.lanes == 1 ? lanes[0] : lanes;
-}
-
-Json argument_json(const Argument& argument) {
-  return std::visit(Overloaded{[](const MemoryArgument& memory) { return Json(memory.name); },
-                               [](const NullArgument&) { return Json(); },
-                               [](const LocalArgument& local) {
-                                 return Json{{"local", local.bytes}};
-                               },
-                               [](const ValueArgument& value) {
-                                 if (!value.type) return Json{{"bytes", to_hex(value.bytes)}};
-                                 return Json{{value.type->name(), element_json(*value.type, value.bytes)}};
-                               },
-                               [](const SamplerArgument& sampler) {
-                                 return Json{{"sampler",
-                                              {{"normalized", sampler.normalized},
-                                               {"addressing", kAddressingModes.name_of(sampler.addressing)},
-                                               {"filter", kFilterModes.name_of(sampler.filter)}}}};
-                               }},
-                    argument);
-}
-
-/// Leaves out what is the default, so that the result reads like a written case.
-template <typename Value>
-void set_unless(Json& object, const char* key, const Value& value, const Value& fallback = {}) {
-  // Compared as JSON, because GCC 12 warns falsely about a vector that is compared with an empty one.
-  if (Json written = value; written != Json(fallback)) object[key] = std::move(written);
+void add_context(Json& object, const Context& context) {
+  if (context.sub_devices || context.devices > 1)
+    object[context.sub_devices ? "sub_devices" : "devices"] = context.devices;
+  for (const Queue& queue : context.queues) {
+    if (queue == Queue{kMainQueue}) continue;
+    Json& entry = object["queues"][queue.name] = Json::object();
+    set_unless(entry, "device", queue.device);
+    set_unless(entry, "out_of_order", queue.out_of_order);
+    set_unless(entry, "profiling", queue.profiling);
+    set_unless(entry, "on_device", queue.on_device);
+    set_unless(entry, "size", queue.size);
+  }
 }
 
 class CaseWriter {
@@ -150,40 +133,10 @@ class CaseWriter {
       object["type"] = memory.type.name();
       object["count"] = memory.count;
     }
+    if (const auto* allocation = std::get_if<Allocation>(&memory.kind))
+      object["storage"] = kStorageNames[static_cast<std::size_t>(allocation->storage)];
     set_unless(object, "flags", kMemoryFlags.names_in(memory.flags));
     if (memory.init) object["init"] = data_json(*memory.init, memory.type.scalar, memory.name);
-    return object;
-  }
-
-  Json step_json(const Step& step, const std::vector<Memory>& memory) {
-    Json object;
-    std::visit(Overloaded{[&](const Launch& launch) {
-                            object = {{"kernel", launch.kernel}, {"global", launch.global}};
-                            set_unless(object, "local", launch.local);
-                            set_unless(object, "offset", launch.offset);
-                            for (const Argument& argument : launch.arguments)
-                              object["args"].push_back(argument_json(argument));
-                          },
-                          [&](const Write& write) {
-                            object["write"] = write.memory;
-                            set_unless(object, "offset", write.offset);
-                            const Scalar scalar = memory_named(memory, write.memory).type.scalar;
-                            object["data"] = data_json(write.data, scalar, write.memory + "-written");
-                          },
-                          [&](const Fill& fill) {
-                            object = {{"fill", fill.memory},
-                                      {"value", element_json(memory_named(memory, fill.memory).type, fill.pattern)}};
-                            set_unless(object, "offset", fill.offset);
-                            object["count"] = fill.count;
-                          },
-                          [&](const Copy& copy) {
-                            object = {{"copy", copy.from}, {"to", copy.to}};
-                            set_unless(object, "from_offset", copy.from_offset);
-                            set_unless(object, "to_offset", copy.to_offset);
-                            object["count"] = copy.count;
-                          }},
-               step.action);
-    set_unless(object, "finish", step.finish, true);
     return object;
   }
 
@@ -191,11 +144,14 @@ class CaseWriter {
     const Expectation& expected = variant.expected;
     Json object = Json::object();
     if (expected.origin != Origin::stated) object["origin"] = kOriginNames[static_cast<std::size_t>(expected.origin)];
+    set_unless(object, "origin_note", expected.origin_note);
     for (const ExpectedMemory& part : expected.memory) {
       const Memory& memory = memory_named(variant.memory, part.name);
-      Json& entry = object["memory"][part.name] = data_json(part.data, memory.type.scalar, part.name + "-expected");
+      Json& entry = object["memory"][part.name] =
+          part.equals.empty() ? data_json(part.data, memory.type.scalar, part.name + "-expected")
+                              : Json{{"equals", part.equals}};
       set_unless(entry, "offset", part.offset);
-      if (!std::holds_alternative<ListedValues>(part.data)) {
+      if (!entry.contains("values") && !entry.contains("file")) {
         set_unless(entry, "count", part.count, memory.lane_count() - part.offset);
       }
       if (part.tolerance.ulp) entry["ulp"] = *part.tolerance.ulp;
@@ -206,13 +162,26 @@ class CaseWriter {
     if (expected.printed_lines) object["printf"] = *expected.printed_lines;
     if (expected.build_error) object["build"] = "error";
     if (expected.error) object["error"] = kErrorCodes.full_name_of(*expected.error);
+    if (expected.may_refuse) {
+      if (expected.may_refuse->empty()) object["may_refuse"] = true;
+      for (const std::int32_t code : *expected.may_refuse)
+        object["may_refuse"].push_back(kErrorCodes.full_name_of(code));
+    }
+    for (const auto& [name, end] : expected.events)
+      object["events"][name] = kEventEndNames[static_cast<std::size_t>(end)];
+    if (expected.time) {
+      object["time"]["at_most"] = expected.time->ratio;
+      set_unless(object["time"], "against", expected.time->variant);
+      if (expected.time->step) object["time"]["step"] = *expected.time->step;
+    }
     return object;
   }
 
   /// Every key is there, null when unused, so that two variants compare key by key.
   Json variant_json(const Variant& variant) {
     Json object;
-    for (const char* key : {"requires", "program", "memory", "steps", "expected", "timeout_s", "repeat"}) {
+    for (const char* key : {"requires", "variables", "devices", "sub_devices", "queues", "program", "programs",
+                            "memory", "steps", "expected", "timeout_s", "repeat"}) {
       object[key] = nullptr;
     }
     set_unless(object["requires"], "extensions", variant.requirements.extensions);
@@ -220,12 +189,13 @@ class CaseWriter {
     set_unless(object["requires"], "opencl_c", variant.requirements.opencl_c);
     set_unless(object["requires"], "platform", variant.requirements.platform);
     set_unless(object["requires"], "device", variant.requirements.device);
-    const char* not_il = variant.program.language == Language::binary ? "binary" : "source";
-    object["program"][variant.program.is_il() ? "il" : not_il] = variant.program.file;
-    object["program"]["options"] = variant.program.options;
-    set_unless(object["program"], "optimize", variant.program.optimize);
+    set_unless(object, "variables", variant.variables);
+    add_context(object, variant.context);
+    object["program"] = program_json(variant.program);
+    for (const Program& program : variant.more_programs) object["programs"][program.name] = program_json(program);
     for (const Memory& memory : variant.memory) object["memory"][memory.name] = memory_json(memory);
-    for (const Step& step : variant.steps) object["steps"].push_back(step_json(step, variant.memory));
+    for (const Step& step : variant.steps)
+      object["steps"].push_back(step_json(step, variant.memory, std::bind_front(&CaseWriter::data_json, this)));
     if (const Json expected = expectation_json(variant); !expected.empty()) {
       const std::string stem = variant.name == "base" ? "expected" : "expected-" + variant.name;
       object["expected"] = store(stem, ".json", Blob(pretty_json(expected)));

@@ -69,6 +69,20 @@ std::size_t byte_origin(const std::vector<Memory>& all, const SubBuffer& part) {
   return part.offset * memory_named(all, part.parent).type.size();
 }
 
+Storage storage_of(const std::vector<Memory>& all, const Memory& memory) {
+  const SubBuffer* part = memory.sub_buffer();
+  const auto* allocation = std::get_if<Allocation>(&(part == nullptr ? memory : memory_named(all, part->parent)).kind);
+  return allocation == nullptr ? Storage::object : allocation->storage;
+}
+
+bool is_svm(Storage storage) {
+  return storage == Storage::svm || storage == Storage::svm_fine;
+}
+
+bool is_usm(Storage storage) {
+  return storage >= Storage::usm_device;
+}
+
 bool is_hidden_from_host(const std::vector<Memory>& all, const Memory& memory) {
   const SubBuffer* part = memory.sub_buffer();
   const std::uint64_t flags = memory.flags | (part == nullptr ? 0 : memory_named(all, part->parent).flags);

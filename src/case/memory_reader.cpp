@@ -53,7 +53,11 @@ void read_buffer(const JsonNode& node, Memory& memory) {
     node.allow_keys({"parent", "offset", "type", "count", "flags", "init"});
     memory.kind = SubBuffer{parent->text(), node.whole_number_or("offset", 0)};
   } else {
-    node.allow_keys({"type", "count", "flags", "init", "parent", "image"});
+    node.allow_keys({"type", "count", "flags", "init", "parent", "image", "storage"});
+    if (const auto name = node.find("storage")) {
+      const auto storage = read_choice<Storage>(*name, kStorageNames);
+      if (storage != Storage::object) memory.kind = Allocation{storage};
+    }
   }
   memory.type = read_element_type(node.at("type"));
   memory.count = node.at("count").whole_number(1);
@@ -87,7 +91,7 @@ Memory read_one_memory(const std::string& name, const JsonNode& node, CaseSource
 void check_sub_buffer(const Memory& memory, const std::vector<Memory>& all, const JsonNode& node) {
   const SubBuffer& part = *memory.sub_buffer();
   const Memory& parent = known_memory(part.parent, all, node.at("parent"));
-  if (!std::holds_alternative<Buffer>(parent.kind)) {
+  if (parent.image() != nullptr || parent.sub_buffer() != nullptr) {
     node.at("parent").reject("the parent must be a plain buffer, not an image or a sub-buffer");
   }
   if (part.offset > parent.count || byte_origin(all, part) + memory.byte_size() > parent.byte_size()) {
@@ -105,6 +109,8 @@ std::vector<Memory> read_memory(const JsonNode& node, CaseSource& source) {
   }
   for (const Memory& memory : all) {
     if (memory.sub_buffer() != nullptr) check_sub_buffer(memory, all, node.at(memory.name));
+    if (memory.flags != 0 && storage_of(all, memory) != Storage::object)
+      node.at(memory.name).at("flags").reject("only buffers and images have flags; remove these");
   }
   return all;
 }

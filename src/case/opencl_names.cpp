@@ -55,6 +55,9 @@ constexpr std::array kAddressingModeList{
     PREFIXED(ADDRESS, MIRRORED_REPEAT)};
 
 constexpr std::array kFilterModeList{PREFIXED(FILTER, NEAREST), PREFIXED(FILTER, LINEAR)};
+constexpr std::array kMapFlagList{PREFIXED(MAP, READ), PREFIXED(MAP, WRITE), PREFIXED(MAP, WRITE_INVALIDATE_REGION)};
+constexpr std::array kEventStatusList{
+    NamedConstant{"COMPLETE", CL_COMPLETE}, NamedConstant{"RUNNING", CL_RUNNING}, NamedConstant{"SUBMITTED", CL_SUBMITTED}};
 #undef PREFIXED
 
 constexpr std::array kImageKindList{
@@ -72,6 +75,8 @@ const ConstantTable kChannelOrders{"CL_", kChannelOrderList};
 const ConstantTable kChannelTypes{"CL_", kChannelTypeList};
 const ConstantTable kAddressingModes{"CL_ADDRESS_", kAddressingModeList};
 const ConstantTable kFilterModes{"CL_FILTER_", kFilterModeList};
+const ConstantTable kMapFlags{"CL_MAP_", kMapFlagList};
+const ConstantTable kEventStatuses{"CL_", kEventStatusList};
 
 const NamedConstant* ConstantTable::find(std::string_view name) const {
   std::string wanted = to_upper(name);

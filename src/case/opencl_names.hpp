@@ -37,5 +37,7 @@ extern const ConstantTable kChannelOrders;
 extern const ConstantTable kChannelTypes;
 extern const ConstantTable kAddressingModes;
 extern const ConstantTable kFilterModes;
+extern const ConstantTable kMapFlags;
+extern const ConstantTable kEventStatuses;
 
 }  // namespace clrepro

@@ -9,6 +9,7 @@
 namespace clrepro {
 
 /// Reads the `steps` list of host.json.
-std::vector<Step> read_steps(const JsonNode& node, const std::vector<Memory>& memory, CaseSource& source);
+std::vector<Step> read_steps(const JsonNode& node, const std::vector<Memory>& memory, const Context& context,
+                             CaseSource& source);
 
 }  // namespace clrepro

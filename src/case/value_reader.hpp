@@ -7,6 +7,7 @@
 #include "case/memory.hpp"
 #include "case/opencl_names.hpp"
 #include "util/json_node.hpp"
+#include "util/lookup.hpp"
 
 namespace clrepro {
 
@@ -25,6 +26,13 @@ std::size_t lanes_given(const Data& data, Scalar scalar, std::size_t room, const
 
 ElementType read_element_type(const JsonNode& node);
 std::int64_t read_constant(const JsonNode& node, const ConstantTable& table);
+/// One of an enum's names, in any letter case.
+template <typename Enum, std::size_t Count>
+Enum read_choice(const JsonNode& node, const std::array<std::string_view, Count>& names) {
+  const auto choice = enum_named<Enum>(names, to_lower(node.text()));
+  if (!choice) node.reject("expected one of " + join(Strings(names.begin(), names.end()), ", "));
+  return *choice;
+}
 /// One to three whole numbers; one may stand without its brackets.
 Sizes read_sizes(const JsonNode& node, std::size_t least);
 const Memory& known_memory(const std::string& name, const std::vector<Memory>& memory, const JsonNode& node);

@@ -71,9 +71,11 @@ Strings memory_that_follows_the_fill(const Variant& variant, const Run& usual, c
 }
 
 std::vector<Variant> with_other_local_sizes(const Case& subject, const Variant& variant) {
-  if (variant.program.language != Language::opencl_c || variant.expected.error || kernel_names(variant.steps).empty())
+  const auto is_source = [](const Program* unit) { return unit->language == Language::opencl_c; };
+  if (!std::ranges::all_of(units_of(variant), is_source) || variant.expected.error ||
+      kernel_names(variant.steps).empty())
     return {};
-  const std::string code = searchable_code(subject, variant.program);
+  const std::string code = searchable_code(subject, variant);
   if (contains(code, "local") || contains(code, "group") || contains(code, "barrier")) return {};
   std::vector<Variant> variants{variant, variant};
   for (std::size_t index = 0; index < variant.steps.size(); ++index) {

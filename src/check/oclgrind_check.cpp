@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "case/features.hpp"
 #include "result/wording.hpp"
 #include "runner/runner.hpp"
 #include "util/lookup.hpp"
@@ -29,10 +30,18 @@ constexpr std::array kDiagnoses{
     Diagnosis{"divergence detected", "barrier-divergence", "every work-item of a group must reach the same barriers"},
     Diagnosis{"ninitialized", "uninitialised-value", kUninitialisedAdvice}};
 
-Run run_checked(Driver driver, const char* check, const Case& subject, Variant variant, const std::string& more_options,
+Run run_checked(Driver driver, const char* check, Case subject, Variant variant, const std::string& more_options,
                 const RunOptions& options) {
   driver.variables = {{check, "1"}};
-  variant.program.options += more_options;
+  for (Program* unit : units_of(variant)) {
+    unit->options += more_options;
+    if (unit->file == variant.program.file || unit->language != Language::opencl_c) continue;
+    // Oclgrind gives every source the same name.
+    subject.files[unit->file] = Blob(fmt::format("#line 1 \"{}\"\n", unit->file) + program_code(subject, *unit).text());
+  }
+  variant = with_buffers_for_pointers(variant);
+  variant.expected.time.reset();
+  variant.expected.may_refuse.reset();
   Runner runner;
   const Survey survey = runner.survey({driver});
   if (survey.devices.empty())
@@ -64,7 +73,10 @@ std::vector<Finding> oclgrind_findings(const std::string& log, const Program& pr
       }
       const std::string file =
           fs::path(line.substr(line.rfind(" of ") + 4, line.rfind(':') - line.rfind(" of ") - 4)).lexically_normal();
-      finding.file = has(program.headers, file) ? file : program.file;
+      finding.file =
+          has(program.headers, file) || (program.link && find_by(program.link->units, &Program::file, file) != nullptr)
+              ? file
+              : program.file;
       finding.line = number;
     }
   }

@@ -7,6 +7,7 @@
 #include <spirv-tools/libspirv.hpp>
 
 #include "case/source_text.hpp"
+#include "case/step_order.hpp"
 #include "util/encoding.hpp"
 #include "util/lookup.hpp"
 
@@ -92,7 +93,7 @@ Places invalid_spirv(const Suspect& suspect) {
 }
 
 Places sub_groups_in_wide_group(const Suspect& suspect) {
-  const std::string code = searchable_code(suspect.subject, suspect.variant.program);
+  const std::string code = searchable_code(suspect.subject, suspect.variant);
   if (!contains(code, "sub_group") && !contains(code, "Subgroup")) return {};
   for (const Step& step : suspect.variant.steps) {
     const Launch* launch = step.launch();
@@ -108,7 +109,9 @@ Places sub_groups_in_wide_group(const Suspect& suspect) {
 Places floats_within_rounding(const Suspect& suspect) {
   const Run& run = suspect.run;
   for (const Mismatch& mismatch : run.mismatches) {
-    ExpectedMemory lenient = *find_by(suspect.variant.expected.memory, &ExpectedMemory::name, mismatch.memory);
+    ExpectedMemory lenient =
+        with_values(suspect.variant, *find_by(suspect.variant.expected.memory, &ExpectedMemory::name, mismatch.memory),
+                    run.outputs);
     if (!is_float(mismatch.scalar) || !lenient.tolerance.is_exact()) return {};
     lenient.tolerance.ulp = kLawfulUlps;
     if (compare_memory(suspect.variant, lenient, run.outputs.at(mismatch.memory))) return {};
@@ -124,7 +127,7 @@ Places inexact_functions_compared_exactly(const Suspect& suspect) {
         return is_float(mismatch.scalar) &&
                find_by(suspect.variant.expected.memory, &ExpectedMemory::name, mismatch.memory)->tolerance.is_exact();
       });
-  const std::string code = exact_floats_differ ? searchable_code(suspect.subject, suspect.variant.program) : "";
+  const std::string code = exact_floats_differ ? searchable_code(suspect.subject, suspect.variant) : "";
   for (const char* mark :
        {"native_", "half_", "-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations", "-cl-mad-enable"}) {
     const auto at = code.find(mark);
@@ -143,10 +146,9 @@ Places group_past_kernel_limit(const Suspect& suspect) {
         step.launch() == nullptr ? nullptr : find_by(suspect.run.kernels, &KernelInfo::name, step.launch()->kernel);
     if (kernel == nullptr) continue;
     const auto limit = parse_unsigned(value_of(kernel->properties, "CL_KERNEL_WORK_GROUP_SIZE"));
-    std::size_t size = 1;
-    for (const std::size_t extent : step.launch()->local) size *= extent;
+    const long double size = group_size(*step.launch());
     if (limit && size > *limit && !suspect.variant.expected.error)
-      return {{0, fmt::format("{} has {} work-items, and the limit is {}", kernel->name, size, *limit)}};
+      return {{0, fmt::format("{} has {:.0f} work-items, and the limit is {}", kernel->name, size, *limit)}};
   }
   return {};
 }
@@ -159,6 +161,27 @@ Places uneven_groups(const Suspect& suspect) {
       if (launch->global[axis] % launch->local[axis] != 0)
         return {{0, fmt::format("{} into {}", launch->local[axis], launch->global[axis])}};
     }
+  }
+  return {};
+}
+
+Places unordered_steps(const Suspect& suspect) {
+  const std::optional<StepConflict> conflict = first_conflict(suspect.variant);
+  if (!conflict) return {};
+  const std::vector<Step>& steps = suspect.variant.steps;
+  return {
+      {0, fmt::format("steps {} and {}, at host.json lines {} and {}, both use {}", conflict->earlier, conflict->later,
+                      steps[conflict->earlier].line, steps[conflict->later].line, conflict->memory)}};
+}
+
+Places too_slow(const Suspect& suspect) {
+  return suspect.run.outcome == Outcome::slow ? Places{{}} : Places{};
+}
+
+Places terminated_commands(const Suspect& suspect) {
+  for (const Step& step : suspect.variant.steps) {
+    if (const auto* set = std::get_if<SetEvent>(&step.action); set != nullptr && set->status < 0)
+      return {{0, set->name}};
   }
   return {};
 }
@@ -188,6 +211,12 @@ constexpr std::array kRules{
          "floats are compared exactly, though their precision is up to the driver; give a tolerance"},
     Rule{"local-size-past-limit", Weight::doubt, group_past_kernel_limit,
          "the work-group is larger than CL_KERNEL_WORK_GROUP_SIZE, so the driver need not run it"},
+    Rule{"unordered-steps", Weight::doubt, unordered_steps,
+         "nothing orders two steps that use one memory, and one may write it; let the later wait for the earlier's "
+         "event"},
+    Rule{"terminated-commands", Weight::doubt, terminated_commands,
+         "a user event is set to an error, after which OpenCL promises nothing of the queue and the context"},
+    Rule{"speed", Weight::doubt, too_slow, "the results are right, and OpenCL promises no speed"},
     Rule{"uneven-work-groups", Weight::doubt, uneven_groups,
          "the local size does not divide the global size, which a driver may refuse"}};
 

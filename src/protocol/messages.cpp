@@ -14,21 +14,36 @@ auto fields(MemoryArgument& v) { return std::tie(v.name); }
 auto fields(Launch& v) { return std::tie(v.kernel, v.global, v.local, v.offset, v.arguments); }
 auto fields(Write& v) { return std::tie(v.memory, v.offset); }
 auto fields(Fill& v) { return std::tie(v.memory, v.offset, v.count, v.pattern); }
-auto fields(Copy& v) { return std::tie(v.from, v.to, v.from_offset, v.to_offset, v.count); }
-auto fields(Step& v) { return std::tie(v.action, v.finish); }
+auto fields(Copy& v) { return std::tie(v.from, v.to, v.from_offset, v.to_offset, v.count, v.by_host); }
+auto fields(Allocation& v) { return std::tie(v.storage); }
+auto fields(QueueArgument& v) { return std::tie(v.name); }
+auto fields(RectSide& v) { return std::tie(v.memory, v.origin, v.row_pitch, v.slice_pitch); }
+auto fields(RectCopy& v) { return std::tie(v.from, v.to, v.region); }
+auto fields(Map& v) { return std::tie(v.memory, v.flags, v.origin, v.region, v.to, v.from); }
+auto fields(Unmap& v) { return std::tie(v.memory); }
+auto fields(UserEvent& v) { return std::tie(v.name); }
+auto fields(SetEvent& v) { return std::tie(v.name, v.status); }
+auto fields(Sync& v) { return std::tie(v.kind); }
+auto fields(Callback& v) { return std::tie(v.status, v.sets); }
+auto fields(Step& v) { return std::tie(v.action, v.finish, v.queue, v.waits, v.event, v.callback, v.blocking); }
+auto fields(Queue& v) { return std::tie(v.name, v.device, v.out_of_order, v.profiling, v.on_device, v.size); }
+auto fields(Context& v) { return std::tie(v.devices, v.sub_devices, v.queues); }
+auto fields(StepReport& v) { return std::tie(v.step, v.status, v.calls, v.called_with, v.start, v.end); }
 auto fields(Property& v) { return std::tie(v.name, v.value); }
 auto fields(KernelInfo& v) { return std::tie(v.name, v.properties); }
 auto fields(CallSite& v) { return std::tie(v.stage, v.call, v.step); }
 auto fields(LoadRequest& v) { return std::tie(v.library, v.report_own_stacks); }
-auto fields(OpenRequest& v) { return std::tie(v.platform, v.device, v.directory, v.memory); }
-auto fields(BuildRequest& v) { return std::tie(v.is_il, v.options, v.is_binary); }
+auto fields(OpenRequest& v) { return std::tie(v.platform, v.device, v.directory, v.memory, v.context, v.timed); }
+auto fields(BuildRequest& v) {
+  return std::tie(v.is_il, v.options, v.is_binary, v.program, v.role, v.link_options, v.reload, v.save_binary);
+}
 auto fields(KernelsRequest& v) { return std::tie(v.names, v.describe_parameters); }
-auto fields(RoundRequest& v) { return std::tie(v.memory, v.steps, v.read_back, v.fill_byte); }
+auto fields(RoundRequest& v) { return std::tie(v.memory, v.steps, v.read_back, v.fill_byte, v.timed); }
 auto fields(ReleaseRequest& v) { return std::tie(v.memory_only, v.keep_program, v.stay_warm); }
 auto fields(PlatformListing& v) { return std::tie(v.properties, v.devices, v.listing_error); }
 auto fields(Inventory& v) { return std::tie(v.load_error, v.library_path, v.loader_path, v.loader, v.platforms); }
-auto fields(Opened& v) { return std::tie(v.unsupported_images); }
-auto fields(Built& v) { return std::tie(v.error, v.log); }
+auto fields(Opened& v) { return std::tie(v.unsupported_images, v.too_few_devices); }
+auto fields(Built& v) { return std::tie(v.error, v.log, v.call, v.binary); }
 auto fields(Kernels& v) { return std::tie(v.kernels); }
 auto fields(Refused& v) { return std::tie(v.error); }
 auto fields(WorkerFault& v) { return std::tie(v.message); }
@@ -40,6 +55,14 @@ Blob encode(const Request& request) {
 
 Blob encode(const Reply& reply) {
   return to_wire(reply);
+}
+
+Blob encode(const StepReports& reports) {
+  return to_wire(reports);
+}
+
+StepReports decode_reports(const Blob& bytes) {
+  return from_wire<StepReports>(bytes);
 }
 
 Request decode_request(const Blob& bytes) {

@@ -29,6 +29,15 @@ struct OpenRequest {
   std::size_t device = 0;
   std::string directory;
   std::vector<Memory> memory;
+  Context context;
+  bool timed = false;
+};
+
+enum class BuildRole {
+  whole,
+  unit,     ///< compiled, and kept for the next `linked`
+  library,  ///< the same, made into a library
+  linked,   ///< compiled, and linked with the units before it
 };
 
 /// Carries the source or SPIR-V. Answered by Built.
@@ -36,6 +45,11 @@ struct BuildRequest {
   bool is_il = false;
   std::string options;
   bool is_binary = false;
+  std::string program;  ///< its name; empty for the main one
+  BuildRole role = BuildRole::whole;
+  std::string link_options;
+  bool reload = false;
+  bool save_binary = false;
 };
 
 /// Answered by Kernels.
@@ -46,13 +60,25 @@ struct KernelsRequest {
 };
 
 /// Carries the initial bytes of each memory (none: use the fill byte), then those of each write step.
-/// Answered by Done, which carries the bytes of each memory in `read_back`.
+/// Answered by Done, which carries the bytes of each memory in `read_back`, and then any StepReports.
 struct RoundRequest {
   std::vector<Memory> memory;
   std::vector<Step> steps;
   Strings read_back;
   unsigned char fill_byte = kUnwrittenByte;
+  bool timed = false;
 };
+
+/// What a step's event showed once all queues had finished.
+struct StepReport {
+  std::size_t step = 0;
+  std::int32_t status = 0;
+  std::uint32_t calls = 0;  ///< of its callback
+  std::int32_t called_with = 0;
+  std::uint64_t start = 0;  ///< of a timed launch, in nanoseconds
+  std::uint64_t end = 0;
+};
+using StepReports = std::vector<StepReport>;
 
 /// Answered by Done.
 struct ReleaseRequest {
@@ -82,12 +108,15 @@ struct Inventory {
 };
 
 struct Opened {
-  Strings unsupported_images;  ///< the memories whose format the device does not list
+  Strings unsupported_images;                  ///< the memories whose format the device does not list
+  std::optional<std::size_t> too_few_devices;  ///< how many the platform has, when the case needs more
 };
 
 struct Built {
   std::int32_t error = 0;
   std::string log;
+  std::string call = "clBuildProgram";  ///< that gave the error
+  std::string binary;
 };
 
 struct Kernels {
@@ -110,8 +139,10 @@ using Reply = std::variant<CallSite, Inventory, Opened, Built, Kernels, Done, Re
 
 Blob encode(const Request& request);
 Blob encode(const Reply& reply);
-/// Both throw std::invalid_argument for garbled bytes.
+Blob encode(const StepReports& reports);
+/// These throw std::invalid_argument for garbled bytes.
 Request decode_request(const Blob& bytes);
 Reply decode_reply(const Blob& bytes);
+StepReports decode_reports(const Blob& bytes);
 
 }  // namespace clrepro

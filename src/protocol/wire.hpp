@@ -36,6 +36,7 @@ class Wire {
     text.resize(pass_count(text.size(), room()));
     pass_bytes(text.data(), text.size());
   }
+  void pass(Triple& triple) { pass_bytes(triple.data(), sizeof triple); }
   template <typename Item>
   void pass(std::vector<Item>& items) {
     items.resize(pass_count(items.size(), room()));

@@ -3,59 +3,111 @@
 #include <CL/cl.h>
 #include <fmt/format.h>
 
-#include <numeric>
-
 #include "case/spirv.hpp"
-#include "report/c_pool.hpp"
+#include "report/c_round.hpp"
+#include "result/run.hpp"
 #include "util/lookup.hpp"
-#include "util/overloaded.hpp"
+
 #include "util/sha256.hpp"
 #include "util/table.hpp"
 
 namespace clrepro {
 namespace {
 
-std::string c_sizes(const Sizes& sizes) {
-  return sizes.empty() ? "NULL" : fmt::format("(size_t[]){{{}}}", fmt::join(sizes, ", "));
-}
-
-std::string c_flags(const Memory& memory) {
-  std::uint64_t flags = memory.flags;
-  if (memory.sub_buffer() == nullptr && (flags & CL_MEM_USE_HOST_PTR) == 0) flags |= CL_MEM_COPY_HOST_PTR;
-  if (memory.sub_buffer() == nullptr && (flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)) == 0)
-    flags |= CL_MEM_READ_WRITE;
-  return flags == 0 ? "0" : "CL_MEM_" + join(kMemoryFlags.names_in(flags), " | CL_MEM_");
-}
-
 class Translator {
  public:
   explicit Translator(const Case& subject) : subject_(subject) {}
 
   CaseInC translate() {
+    for (const Variant& variant : subject_.variants) note_features(variant);
     for (const Variant& variant : subject_.variants) {
       variant_ = &variant;
       const Expectation& expected = variant.expected;
       const bool has_round = !expected.build_error && (!variant.steps.empty() || !expected.memory.empty() ||
                                                        expected.printed_lines || expected.error);
+      const std::string part = c_name_part(variant.name);
       pool_.code.variants.push_back(
           {{"name", c_string(variant.name)},
            {"changes", c_comment(shorten(variant.changes, 110))},
-           {"hash", program_hash(subject_, variant.program)},
-           {"build", pool_.function("build_of_" + c_name_part(variant.name), build_code(has_round))},
-           {"round", has_round ? pool_.function("round_of_" + c_name_part(variant.name), round_code()) : "NULL"},
+           {"hash", program_hash(subject_, variant)},
+           {"open", uses("contexts") ? pool_.function("context_of_" + part, context_code()) : ""},
+           {"build", pool_.function("build_of_" + part, build_code(has_round))},
+           {"round", has_round ? pool_.function("round_of_" + part, round_in_c(variant, pool_)) : "NULL"},
            {"rounds", variant.repeat},
-           {"timeout", fmt::format("{}", variant.timeout_seconds)}});
+           {"timeout", fmt::format("{}", variant.timeout_seconds)},
+           {"settings", variables_code()},
+           {"time", time_code()}});
     }
     return std::move(pool_.code);
   }
 
  private:
-  std::string program_creation() {
-    const Program& program = variant_->program;
+  bool uses(const char* helper) const { return pool_.code.helpers.contains(helper); }
+
+  /// These change the code that all variants share.
+  void note_features(const Variant& variant) {
+    if (!variant.variables.empty()) pool_.need({"variables"});
+    if (variant.expected.time) pool_.need({"timing", "keep_event"});
+    if (!variant.more_programs.empty()) pool_.need({"more_programs"});
+    const bool is_scheduled = std::ranges::any_of(variant.steps, [](const Step& step) {
+      return stage_of(step) == Stage::sync || !step.waits.empty() || !step.event.empty() || step.callback ||
+             (std::holds_alternative<Map>(step.action) && !blocks(step));
+    });
+    if (is_scheduled || variant.expected.time || variant.context != Context())
+      pool_.need({"events", "contexts", "require_limit"});
+  }
+
+  std::string variables_code() {
+    if (variant_->variables.empty()) return "NULL";
+    CArray texts{"char *const"};
+    for (const auto& [name, value] : variant_->variables)
+      texts.items.push_back(c_string(fmt::format("{}={}", name, value)));
+    texts.items.emplace_back("NULL");
+    return pool_.array("driver_variables", texts, true);
+  }
+
+  std::string time_code() const {
+    const std::optional<ExpectedTime>& time = variant_->expected.time;
+    if (!time) return "{0, -1, -1, -1, NULL, 0}";
+    const Variant* other = find_by(subject_.variants, &Variant::name, time->variant);
+    return fmt::format("{{{}, {}, {}, {}, {}, {}}}", time->ratio,
+                       other == nullptr ? -1 : other - subject_.variants.data(),
+                       time->step ? std::to_string(*time->step) : "-1", first_launch(variant_->steps),
+                       time->record.empty() ? "NULL" : c_string(time->record[0].device),
+                       time->record.empty() ? 0 : time->record[0].seconds);
+  }
+
+  Strings context_code() {
+    const Context& context = variant_->context;
+    Strings lines;
+    if (context.sub_devices || context.devices > 1) {
+      const char* helper = context.sub_devices ? "use_sub_devices" : "use_devices";
+      pool_.need({helper});
+      lines.push_back(fmt::format("{}({});", helper, context.devices));
+    }
+    lines.emplace_back("create_context();");
+    std::set<std::size_t> with_device_queue;
+    for (const Queue& queue : context.queues) {
+      std::string flags = queue.out_of_order || queue.on_device ? "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE" : "";
+      if (queue.profiling) flags += std::string(flags.empty() ? "" : " | ") + "CL_QUEUE_PROFILING_ENABLE";
+      if (!queue.on_device) {
+        lines.push_back(
+            fmt::format("add_queue(devices[{}], {}); /* {} */", queue.device, flags.empty() ? "0" : flags, queue.name));
+        continue;
+      }
+      pool_.need({"device_queue"});
+      if (with_device_queue.insert(queue.device).second) flags += " | CL_QUEUE_ON_DEVICE_DEFAULT";
+      lines.push_back(
+          fmt::format("add_device_queue(devices[{}], {}, {}); /* {} */", queue.device, flags, queue.size, queue.name));
+    }
+    return lines;
+  }
+
+  std::string program_creation(const Program& program) {
     const Blob code = program_code(subject_, program);
     const std::string wish = "source_" + c_name_part(program.file);
     if (program.language == Language::binary) {
-      pool_.need({"binary"});
+      pool_.need({"binary", "from_binaries"});
       return fmt::format("create_binary_program({}, {});", pool_.file(wish, ".bin", code), code.size());
     }
     if (program.is_il()) {
@@ -70,6 +122,37 @@ class Translator {
     return "create_program(" + pool_.source(wish, code) + ");";
   }
 
+  void add_unit(const Program& unit, const char* helper, Strings& lines) {
+    const std::string options = build_options(unit);
+    if (contains(options, "-cl-std=CL2") || contains(options, "-cl-std=CL3"))
+      pool_.need({"language", "named_versions"});
+    pool_.need({helper});
+    lines.push_back(program_creation(unit));
+    lines.push_back(fmt::format("{}({});", helper, c_string(options)));
+  }
+
+  void add_program(const Program& program, Strings& lines) {
+    if (program.link) {
+      pool_.need({"require_limit"});
+      lines.emplace_back("REQUIRE(CL_DEVICE_LINKER_AVAILABLE, 1);");
+      lines.emplace_back("unit_count = 0;");
+      for (const Program& unit : program.link->units) {
+        add_unit(unit, "compile", lines);
+        if (unit.library) lines.emplace_back("link_with(0, \"-create-library\");");
+        lines.emplace_back("units[++unit_count] = program;");
+      }
+    }
+    add_unit(program, program.link ? "compile" : "build", lines);
+    if (program.link) lines.push_back(fmt::format("link_with(unit_count, {});", c_string(program.link->options)));
+    if (program.reload) {
+      pool_.need({"reload", "from_binaries", "build"});
+      lines.emplace_back("reload();");
+      lines.push_back(
+          fmt::format("build({});", c_string(program.link ? program.link->options : build_options(program))));
+    }
+    if (uses("more_programs")) lines.emplace_back("programs[program_count++] = program;");
+  }
+
   void add_requirements(Strings& lines) {
     Strings extensions = variant_->requirements.extensions;
     if (passes_doubles(*variant_) && !has(extensions, "cl_khr_fp64")) extensions.emplace_back("cl_khr_fp64");
@@ -80,9 +163,9 @@ class Translator {
     }
     const Requirements& wanted = variant_->requirements;
     if (Version least = version_in(wanted.opencl_c); !least.empty()) {
-      pool_.need({"require_language"});
+      pool_.need({"require_language", "named_versions"});
       least.resize(2);
-      lines.push_back(fmt::format("require_language(\"OpenCL C {}.{}\");", least[0], least[1]));
+      lines.push_back(fmt::format("require_language({}, {});", least[0], least[1]));
     }
     for (const auto& [name, pattern] : {std::pair("platform_text(CL_PLATFORM_NAME)", wanted.platform),
                                         std::pair("device_text(CL_DEVICE_NAME)", wanted.device)}) {
@@ -96,6 +179,7 @@ class Translator {
     };
     at_least("IMAGE_SUPPORT", variant_->requirements.images ? 1 : 0, 0);
     for (const Memory& memory : variant_->memory) {
+      if (storage_of(variant_->memory, memory) == Storage::host) continue;
       at_least("MAX_MEM_ALLOC_SIZE", memory.byte_size(), 1 << 20);
       const Image* image = memory.image();
       if (image != nullptr) at_least("IMAGE_SUPPORT", 1, 0);
@@ -105,8 +189,7 @@ class Translator {
     }
     for (const Step& step : variant_->steps) {
       if (const Launch* launch = step.launch()) {
-        at_least("MAX_WORK_GROUP_SIZE",
-                 std::accumulate(launch->local.begin(), launch->local.end(), std::size_t{1}, std::multiplies()), 1);
+        at_least("MAX_WORK_GROUP_SIZE", static_cast<std::size_t>(std::min(group_size(*launch), 0x1p62L)), 1);
         at_least("LOCAL_MEM_SIZE", static_cast<std::size_t>(local_argument_bytes(*launch)), 1024);
       }
     }
@@ -124,159 +207,23 @@ class Translator {
     const Expectation& expected = variant_->expected;
     if (expected.error) lines.push_back(fmt::format("expected_error = {};", kErrorCodes.full_name_of(*expected.error)));
     if (expected.build_error) lines.emplace_back("expects_build_error = 1;");
-    const std::string options = build_options(variant_->program);
-    if (contains(options, "-cl-std=CL2") || contains(options, "-cl-std=CL3"))
-      pool_.need({"language", "named_versions"});
-    lines.push_back(program_creation());
-    lines.push_back(fmt::format("build({});", c_string(options)));
-    for (const std::string& kernel : has_round ? kernel_names(variant_->steps) : Strings{})
+    if (expected.may_refuse) {
+      pool_.need({"may_refuse"});
+      CArray codes{"cl_int"};
+      for (const std::int32_t code : *expected.may_refuse) codes.items.push_back(kErrorCodes.full_name_of(code));
+      codes.items.emplace_back("0");
+      lines.push_back(fmt::format("allowed_errors = {};", pool_.array("refusals", codes, true)));
+    }
+    const std::vector<const Program*> programs = programs_of(*variant_);
+    for (const Program* program : programs) add_program(*program, lines);
+    for (const std::string& kernel : has_round ? kernel_names(variant_->steps) : Strings{}) {
+      if (programs.size() > 1) {
+        lines.push_back(
+            fmt::format("program = programs[{}];",
+                        std::ranges::find(programs, find_kernel(*variant_, kernel).first) - programs.begin()));
+      }
       lines.push_back(fmt::format("find_kernel({});", c_string(kernel)));
-    return lines;
-  }
-
-  std::string memory_creation(const Memory& memory) {
-    pool_.need({"memory"});
-    const std::string declaration =
-        fmt::format("declare(\"{}\", {}, {}, {}, {})", memory.name, c_scalar_name(memory.type.scalar),
-                    memory.type.lanes, memory.count, c_flags(memory));
-    if (const SubBuffer* part = memory.sub_buffer()) {
-      pool_.need({"sub_buffer"});
-      return fmt::format("sub_buffer({}, mem_{}, {})", declaration, part->parent, part->offset);
     }
-    const std::string init =
-        memory.init ? pool_.data(*memory.init, memory.type.scalar, memory.lane_count(), "initial_" + memory.name)
-                    : "NULL";
-    const Image* image = memory.image();
-    if (image == nullptr) {
-      pool_.need({"buffer", "create_buffer"});
-      return fmt::format("buffer({},{}{})", declaration, memory.init ? "\n    " : " ", init);
-    }
-    pool_.need({"image"});
-    if (image->kind == CL_MEM_OBJECT_IMAGE1D_BUFFER) pool_.need({"buffer_image", "create_buffer"});
-    Sizes size = image->size;
-    size.resize(3);
-    return fmt::format("image({},\n    {}, {}, {}, {}, {})", declaration, kImageKinds.full_name_of(image->kind),
-                       kChannelOrders.full_name_of(image->order), kChannelTypes.full_name_of(image->channel),
-                       c_sizes(size), init);
-  }
-
-  std::string argument_code(std::size_t index, const Argument& argument) {
-    const auto set = [&](const std::string& size, const std::string& value) {
-      return fmt::format("CALL(clSetKernelArg, kernel, {}, {}, {});", index, size, value);
-    };
-    return std::visit(
-        Overloaded{
-            [&](const MemoryArgument& memory) { return set("sizeof(cl_mem)", "&mem_" + memory.name + ".handle"); },
-            [&](const NullArgument&) { return set("sizeof(cl_mem)", "(cl_mem[]){NULL}"); },
-            [&](const LocalArgument& local) { return set(std::to_string(local.bytes), "NULL"); },
-            [&](const ValueArgument& value) {
-              return set(std::to_string(value.bytes.size()),
-                         value.type ? c_literal(value.type->scalar, value.bytes)
-                                    : pool_.array("struct_bytes", c_array({Scalar::u8, value.bytes})));
-            },
-            [&](const SamplerArgument& sampler) {
-              pool_.need({"sampler"});
-              return fmt::format("set_sampler(kernel, {}, {}, {}, {});", index, int{sampler.normalized},
-                                 kAddressingModes.full_name_of(sampler.addressing),
-                                 kFilterModes.full_name_of(sampler.filter));
-            }},
-        argument);
-  }
-
-  void add_step(const Step& step, Strings& lines) {
-    const auto type_of = [&](const std::string& name) { return memory_named(variant_->memory, name).type; };
-    std::visit(
-        Overloaded{
-            [&](const Launch& launch) {
-              pool_.need({"launch", "require_limit"});
-              lines.push_back(fmt::format("kernel = find_kernel({});", c_string(launch.kernel)));
-              for (std::size_t index = 0; index < launch.arguments.size(); ++index)
-                lines.push_back(argument_code(index, launch.arguments[index]));
-              lines.push_back(fmt::format("launch(kernel, {}, /* global */ {}, /* local */ {}, /* offset */ {});",
-                                          launch.global.size(), c_sizes(launch.global), c_sizes(launch.local),
-                                          c_sizes(launch.offset)));
-            },
-            [&](const Write& write) {
-              pool_.need({"write"});
-              lines.push_back(fmt::format(
-                  "write_lanes(mem_{}, {}, {}, {}, {});", write.memory, int{step.finish}, write.offset,
-                  write.lane_count,
-                  pool_.data(write.data, type_of(write.memory).scalar, write.lane_count, "written_" + write.memory)));
-            },
-            [&](const Fill& fill) {
-              pool_.need({"fill"});
-              lines.push_back(fmt::format(
-                  "CALL(clEnqueueFillBuffer, queue, mem_{0}.handle, {1}, {2}, {3} * {2}, {4} * {2}, 0, NULL, NULL);",
-                  fill.memory, c_literal(type_of(fill.memory).scalar, fill.pattern), fill.pattern.size(), fill.offset,
-                  fill.count));
-            },
-            [&](const Copy& copy) {
-              pool_.need({"copy_call"});
-              const std::size_t size = type_of(copy.from).size();
-              lines.push_back(fmt::format(
-                  "CALL(clEnqueueCopyBuffer, queue, mem_{}.handle, mem_{}.handle, {}, {}, {}, 0, NULL, NULL);",
-                  copy.from, copy.to, copy.from_offset * size, copy.to_offset * size, copy.count * size));
-            }},
-        step.action);
-  }
-
-  void add_checks(Strings& lines) {
-    const Expectation& expected = variant_->expected;
-    if (expected.printed_lines) {
-      CArray texts{"char *const"};
-      for (const std::string& line : *expected.printed_lines) texts.items.push_back(c_string(line));
-      texts.items.emplace_back("NULL");
-      lines.push_back(fmt::format("expect_printf({});", pool_.array("printed_lines", texts, true)));
-    }
-    for (const std::string& name : memory_to_read(*variant_)) {
-      const Memory& memory = memory_named(variant_->memory, name);
-      pool_.need({"read_back"});
-      if (is_hidden_from_host(variant_->memory, memory)) pool_.need({"staging", "create_buffer", "copy_call"});
-      const ExpectedMemory* part = find_by(expected.memory, &ExpectedMemory::name, name);
-      if (part == nullptr) {
-        lines.push_back(fmt::format("read_back(mem_{});", name));
-        continue;
-      }
-      pool_.need({"expect"});
-      const Tolerance& allowed = part->tolerance;
-      lines.push_back(fmt::format(
-          "expect(mem_{}, {}, {}, {}, {});", name, part->offset, part->count,
-          pool_.data(part->data, memory.type.scalar, part->count, "expected_" + name),
-          allowed.is_exact()
-              ? "EXACT"
-              : fmt::format("(tolerance){{{}, {}, {}, {:d}}}", allowed.ulp.value_or(-1), allowed.absolute.value_or(-1),
-                            allowed.relative.value_or(-1), allowed.finite_only)));
-    }
-  }
-
-  Strings round_code() {
-    const std::vector<Step>& steps = variant_->steps;
-    const bool checks = !variant_->expected.error;
-    Strings work;
-    if (checks && variant_->expected.printed_lines) {
-      pool_.need({"printf"});
-      work.emplace_back("capture_printf();");
-    }
-    for (std::size_t index = 0; index < steps.size(); ++index) {
-      work.push_back(
-          fmt::format("\nenter(\"{}\", {});", steps[index].launch() != nullptr ? "launch" : "transfer", index));
-      add_step(steps[index], work);
-      if (steps[index].finish || index + 1 == steps.size()) work.emplace_back("CALL(clFinish, queue);");
-    }
-    work.emplace_back("\nenter(\"read\", -1);");
-    if (checks) add_checks(work);
-
-    Strings lines;
-    if (!kernel_names(steps).empty()) lines.emplace_back("cl_kernel kernel;");
-    const std::string uses = join(work, "\n");
-    for (const bool sub_buffers : {false, true}) {
-      for (const Memory& memory : variant_->memory) {
-        if ((memory.sub_buffer() != nullptr) != sub_buffers) continue;
-        lines.push_back(fmt::format("memory mem_{} = {};", memory.name, memory_creation(memory)));
-        if (!contains_word(uses, "mem_" + memory.name)) lines.push_back(fmt::format("(void)mem_{};", memory.name));
-      }
-    }
-    lines.push_back(uses);
     return lines;
   }
 
@@ -291,8 +238,17 @@ CaseInC translate_to_c(const Case& subject) {
   return Translator(subject).translate();
 }
 
-std::string program_hash(const Case& subject, const Program& program) {
-  return sha256(subject.files.at(program.file).text() + '\0' + program.options + '\0' + program.optimize).substr(0, 12);
+std::string c_event_arguments(const CaseInC& code) {
+  return code.helpers.contains("events") ? "STEP_EVENTS" : "0, NULL, NULL";
+}
+
+std::string program_hash(const Case& subject, const Variant& variant) {
+  Strings parts;
+  for (const Program* unit : units_of(variant)) {
+    parts.insert(parts.end(), {subject.files.at(unit->file).text(), unit->options, unit->optimize});
+    if (unit->link) parts.push_back(unit->link->options);
+  }
+  return sha256(join(parts, std::string(1, '\0'))).substr(0, 12);
 }
 
 }  // namespace clrepro

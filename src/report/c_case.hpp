@@ -22,7 +22,10 @@ struct CaseInC {
 /// The case's SPIR-V must have been made.
 CaseInC translate_to_c(const Case& subject);
 
+/// What ends the arguments of a step's clEnqueue call.
+std::string c_event_arguments(const CaseInC& code);
+
 /// Ties a record from repro.c to the program that it ran. Records store it, so it must not change.
-std::string program_hash(const Case& subject, const Program& program);
+std::string program_hash(const Case& subject, const Variant& variant);
 
 }  // namespace clrepro

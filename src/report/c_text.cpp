@@ -73,6 +73,10 @@ std::string c_literal(Scalar scalar, std::string_view bytes) {
   return fmt::format("({}[]){{{}}}", array.type, join(array.items, ", "));
 }
 
+std::string c_sizes(const std::vector<std::size_t>& sizes) {
+  return sizes.empty() ? "NULL" : fmt::format("(size_t[]){{{}}}", fmt::join(sizes, ", "));
+}
+
 std::string c_scalar_name(Scalar scalar) {
   const char integer = is_signed(scalar) ? 'I' : 'U';
   return fmt::format("{}{}", is_float(scalar) ? 'F' : integer, 8 * size_of(scalar));

@@ -17,6 +17,9 @@ std::string c_comment(std::string_view text);
 std::string c_name_part(std::string_view text);
 std::string c_number(Scalar scalar, Lane lane);
 
+/// A compound literal; NULL for none.
+std::string c_sizes(const std::vector<std::size_t>& sizes);
+
 struct CArray {
   std::string type;
   Strings items;

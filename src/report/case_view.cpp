@@ -153,15 +153,21 @@ void add_sources(Json& view, const Case& subject, const std::vector<Run>& runs, 
   if (variant == nullptr) variant = subject.variants.data();
   const Program& program = variant->program;
   view["host_program"] = block_view("", summarise_host(*variant), 2 * limits.block)["indented"];
-  Strings names{program.file};
-  names.insert(names.end(), program.headers.begin(), program.headers.end());
+  Strings names;
+  Strings binaries;
+  for (const Program* unit : units_of(*variant)) {
+    if (!has(names, unit->file)) names.push_back(unit->file);
+    if (!unit->is_text()) binaries.push_back(unit->file);
+  }
+  for (const Program* unit : units_of(*variant))
+    std::ranges::copy_if(unit->headers, std::back_inserter(names),
+                         [&](const std::string& name) { return !has(names, name); });
   if (limits.with_host_file) names.emplace_back("host.json");
   view["sources"] = Json::array();
   Strings left_out;
   for (const std::string& name : names) {
     const std::string_view bytes = subject.files.at(name).view();
-    const bool is_binary = name == program.file && !program.is_text();
-    if (is_binary || bytes.size() > limit) {
+    if (has(binaries, name) || bytes.size() > limit) {
       left_out.push_back(name);
     } else {
       view["sources"].push_back(block_view(name, decode_text(bytes, name), SIZE_MAX));
@@ -173,11 +179,14 @@ void add_sources(Json& view, const Case& subject, const std::vector<Run>& runs, 
 }
 
 std::string origin_sentence(const Case& subject) {
-  switch (subject.variants[0].expected.origin) {
+  const Expectation& expected = subject.variants[0].expected;
+  const std::string note =
+      expected.origin_note.empty() ? "" : " (" + shorten(printable_line(expected.origin_note), 300) + ")";
+  switch (expected.origin) {
     case Origin::observed:
-      return "The expected values were observed in the application, and are not known to be right.";
-    case Origin::reference: return "The expected values are what a reference device gave.";
-    default: return "";
+      return "The expected values were observed in the application" + note + ", and are not known to be right.";
+    case Origin::reference: return "The expected values are what a reference device gave" + note + ".";
+    default: return note.empty() ? "" : "The expected values are the author's" + note + ".";
   }
 }
 

@@ -144,8 +144,10 @@ Json picture_views(const Case& subject, const Run& run) {
     if (part == nullptr || output == run.outputs.end()) continue;
     const Memory& memory = memory_named(variant->memory, mismatch.memory);
     if (output->second.size() != memory.lane_count() * size_of(memory.type.scalar)) continue;
+    const ExpectedMemory values = with_values(*variant, *part, run.outputs);
+    if (!values.equals.empty()) continue;
     const Sizes grid = grid_of(*variant, memory);
-    const Canvas canvas(memory, *part, output->second, grid);
+    const Canvas canvas(memory, values, output->second, grid);
     Json view{{"memory", memory.name},
               {"difference", canvas.difference()},
               {"last", memory.count - 1},

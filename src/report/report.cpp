@@ -4,6 +4,7 @@
 
 #include "case/opencl_names.hpp"
 #include "report/case_view.hpp"
+#include "report/host_summary.hpp"
 #include "report/pictures.hpp"
 #include "report/run_view.hpp"
 #include "result/wording.hpp"
@@ -34,8 +35,11 @@ std::string describe_expectation(const Variant& variant) {
   if (expected.error) return "A step is refused with " + kErrorCodes.full_name_of(*expected.error) + ".";
   std::string text = variant.steps.empty() ? "The program builds" : "The program builds and runs to the end";
   for (const ExpectedMemory& part : expected.memory)
-    text += fmt::format(", {} holds the case's expected values", part.name);
-  return text + (expected.printed_lines ? ", and it prints the expected lines." : ".");
+    text += fmt::format(", {} {}", part.name,
+                        part.equals.empty() ? "holds the case's expected values" : "equals " + part.equals);
+  if (expected.time) text += ", " + describe(*expected.time);
+  if (expected.printed_lines) text += ", and it prints the expected lines";
+  return text + (expected.may_refuse ? "; or else it is cleanly refused." : ".");
 }
 
 /// The answers to Intel's form, for the first run that failed.

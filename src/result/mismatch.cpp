@@ -106,6 +106,19 @@ bool lanes_agree(Scalar scalar, Lane expected, Lane actual, const Tolerance& tol
          (tolerance.relative && error <= *tolerance.relative * std::fabs(wanted));
 }
 
+ExpectedMemory with_values(const Variant& variant, ExpectedMemory expected,
+                           const std::map<std::string, Blob>& outputs) {
+  const auto other = outputs.find(expected.equals);
+  const Memory& memory = memory_named(variant.memory, expected.name);
+  const std::size_t width = size_of(memory.type.scalar);
+  // A stored run's outputs may be cut short.
+  if (other != outputs.end() && other->second.size() >= (expected.offset + expected.count) * width) {
+    expected.data = ListedValues{other->second.slice(expected.offset * width, expected.count * width)};
+    expected.equals.clear();
+  }
+  return expected;
+}
+
 std::optional<Mismatch> compare_memory(const Variant& variant, const ExpectedMemory& expected, const Blob& actual) {
   const Memory& memory = memory_named(variant.memory, expected.name);
   const Scalar scalar = memory.type.scalar;

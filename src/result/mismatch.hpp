@@ -27,7 +27,7 @@ struct Mismatch {
 
 /// An expectation other than memory that did not hold.
 struct UnmetExpectation {
-  std::string subject;  ///< "printf", "build" or "error"
+  std::string subject;  ///< "printf", "build", "error", "events" or "time"
   std::string text;
   Strings missing_lines;
   Strings surplus_lines;
@@ -37,6 +37,8 @@ struct UnmetExpectation {
 std::optional<std::uint64_t> ulp_distance(Scalar scalar, Lane left, Lane right);
 bool lanes_agree(Scalar scalar, Lane expected, Lane actual, const Tolerance& tolerance);
 
+/// An expectation that one memory equals another, as the values that the other has in a run's outputs.
+ExpectedMemory with_values(const Variant& variant, ExpectedMemory expected, const std::map<std::string, Blob>& outputs);
 /// `actual` is the whole memory, as packed lanes. Empty when every expected lane is within the tolerance.
 std::optional<Mismatch> compare_memory(const Variant& variant, const ExpectedMemory& expected, const Blob& actual);
 /// In any order; repeated lines are counted.

@@ -17,6 +17,11 @@ bool is_failure(Outcome outcome) {
   return outcome != Outcome::pass && outcome != Outcome::unsupported && outcome != Outcome::not_run;
 }
 
+Stage stage_of(const Step& step) {
+  if (step.launch() != nullptr) return Stage::launch;
+  return memory_used_by(step).empty() ? Stage::sync : Stage::transfer;
+}
+
 void add_rounds(Run& total, Run later) {
   if (later.failed() && !total.failed()) std::swap(total, later);
   total.rounds += later.rounds;

@@ -19,13 +19,14 @@ enum class Outcome { pass, mismatch, build_error, api_error, crash, timeout, slo
 constexpr std::array<std::string_view, 9> kOutcomeNames{"pass",    "mismatch", "build-error", "api-error", "crash",
                                                         "timeout", "slow",     "unsupported", "not-run"};
 
-enum class Stage { load, list, setup, build, launch, transfer, read, teardown };
-constexpr std::array<std::string_view, 8> kStageNames{"load",   "list",     "setup", "build",
-                                                      "launch", "transfer", "read",  "teardown"};
+enum class Stage { load, list, setup, build, launch, transfer, read, teardown, sync };
+constexpr std::array<std::string_view, 9> kStageNames{"load",     "list", "setup",    "build", "launch",
+                                                      "transfer", "read", "teardown", "sync"};
 
 std::string name_of(Outcome outcome);
 std::string name_of(Stage stage);
 bool is_failure(Outcome outcome);
+Stage stage_of(const Step& step);
 
 /// An API call, and the part of the work that it belongs to.
 struct CallSite {

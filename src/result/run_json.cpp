@@ -197,6 +197,7 @@ Json run_to_json(const Run& run) {
   if (run.failure) object["failure"] = failure_to_json(*run.failure);
   if (run.control) object["trivial_kernel"] = {{"works", run.control->works}, {"problem", run.control->problem}};
   if (run.triage) object["triage"] = triage_to_json(*run.triage);
+  if (run.kernel_seconds) object["kernel_time_s"] = *run.kernel_seconds;
   if (run.from_standalone) object["standalone"] = true;
   if (!run.notes.empty()) object["notes"] = run.notes;
   for (const KernelInfo& kernel : run.kernels) object["kernels"][kernel.name] = properties_to_json(kernel.properties);
@@ -223,6 +224,7 @@ Run run_from_json(const JsonNode& node) {
     run.control = {control->at("works").boolean(), control->text_or("problem")};
   run.notes = texts_from_json(node, "notes");
   if (const auto triage = node.find("triage")) run.triage = triage_from_json(*triage);
+  if (const auto seconds = node.find("kernel_time_s")) run.kernel_seconds = seconds->number();
   run.from_standalone = node.boolean_or("standalone", false);
   if (const auto kernels = node.find("kernels")) {
     for (const auto& [name, properties] : kernels->members())

@@ -12,8 +12,8 @@ namespace clrepro {
 namespace {
 
 constexpr std::array<std::string_view, kStageNames.size()> kStageActivities{
-    "loading the driver", "listing devices", "setting up",           "building the program",
-    "launching",          "moving data",     "reading results back", "tearing down"};
+    "loading the driver", "listing devices",      "setting up",   "building the program", "launching",
+    "moving data",        "reading results back", "tearing down", "synchronising"};
 
 std::string describe_wrong_results(const Run& run) {
   Strings parts;
@@ -41,7 +41,7 @@ std::string describe_stop(const Run& run, const Failure& failure) {
     case Outcome::api_error: return fmt::format("the driver returned {} {}", error, describe_place(failure));
     case Outcome::timeout:
       return fmt::format("the {} gave no answer within {} s {}", culprit, run.timeout_seconds, describe_place(failure));
-    case Outcome::slow: return "it was too slow " + describe_place(failure);
+    case Outcome::slow: return "it was too slow: " + describe_wrong_results(run);
     default:
       if (failure.signal == "SIGKILL") {
         return fmt::format("the {}'s process got SIGKILL, as when memory runs out, {}", culprit,

@@ -26,17 +26,17 @@ Strings likely_kernel_names(const std::string& code) {
 }  // namespace
 
 void check_kernel_names(const Case& subject, const Variant& variant) {
-  const std::string code = searchable_code(subject, variant.program);
-  if (variant.program.language == Language::binary) return;
-  if (contains(code, "##")) return;  // a macro may put the name together
   for (const Step& step : variant.steps) {
     const Launch* launch = step.launch();
     if (launch == nullptr) continue;
-    const bool is_source = variant.program.language == Language::opencl_c;
-    if (is_source ? contains_word(code, launch->kernel) : contains(code, launch->kernel + '\0')) continue;
+    const auto [program, name] = find_kernel(variant, launch->kernel);
+    const std::string code = searchable_code(subject, *program);
+    if (program->language == Language::binary || contains(code, "##")) continue;  // a macro may put the name together
+    const bool is_source = program->language == Language::opencl_c;
+    if ((is_source || program->link) ? contains_word(code, name) : contains(code, name + '\0')) continue;
     const Strings names = is_source ? likely_kernel_names(code) : Strings{};
-    fail("{}: {} has no kernel \"{}\". {}", place_of(subject, variant, step), variant.program.file, launch->kernel,
-         names.empty() ? "Correct the name." : suggestion(launch->kernel, names));
+    fail("{}: {} has no kernel \"{}\". {}", place_of(subject, variant, step), program->file, name,
+         names.empty() ? "Correct the name." : suggestion(name, names));
   }
 }
 

@@ -5,8 +5,10 @@
 #include "case/opencl_names.hpp"
 #include "result/signature.hpp"
 #include "result/wording.hpp"
+#include "runner/build_plan.hpp"
 #include "runner/case_mistakes.hpp"
 #include "runner/refusals.hpp"
+#include "runner/step_reports.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
 
@@ -42,6 +44,10 @@ Run passed() {
   Run verdict;
   verdict.outcome = Outcome::pass;
   return verdict;
+}
+
+bool is_allowed_refusal(const Expectation& expected, std::optional<std::int32_t> error) {
+  return error && expected.may_refuse && (expected.may_refuse->empty() || has(*expected.may_refuse, *error));
 }
 
 bool is_build_failure(std::int32_t error) {
@@ -118,9 +124,8 @@ void Execution::release() {
 }
 
 std::string Execution::program_key() const {
-  const Program& program = variant_.program;
-  return fmt::format("{} {}\n{}\n{}\n{}\n{}", device_.platform_index, device_.device_index, subject_.name, program.file,
-                     program.optimize, program.options);
+  return fmt::format("{} {} {} {}", device_.platform_index, device_.device_index, variant_.expected.time.has_value(),
+                     subject_.name);
 }
 
 void Execution::quit_worker() {
@@ -150,7 +155,7 @@ bool Execution::prepare() {
   report("building");
   const Deadline deadline = deadline_in(run_.timeout_seconds);
   built_ = std::exchange(worker_.kept_program, std::nullopt);
-  if (built_ && built_->key != program_key()) {
+  if (built_ && (built_->key != program_key() || !same_build(*built_->variant, variant_))) {
     built_.reset();
     const Exchange releasing = ask(ReleaseRequest{false, false, true}, {}, deadline);
     if (releasing.reply_as<Done>() == nullptr) {
@@ -159,15 +164,20 @@ bool Execution::prepare() {
     }
   }
   const std::string directory =
-      built_ ? built_->directory : worker_.prepare_directory(build_folder(subject_, variant_.program)).string();
-  const Exchange opening =
-      ask(OpenRequest{device_.platform_index, device_.device_index, directory, variant_.memory}, {}, deadline);
+      built_ ? built_->directory : worker_.prepare_directory(build_folder(subject_, variant_)).string();
+  const Exchange opening = ask(OpenRequest{device_.platform_index, device_.device_index, directory, variant_.memory,
+                                           variant_.context, variant_.expected.time.has_value()},
+                               {}, deadline);
   const auto* opened = opening.reply_as<Opened>();
   if (opened == nullptr) settle_stop(opening);
-  if (opened == nullptr || refuse(refusal_of_image_format(variant_, *opened))) return false;
+  if (opened == nullptr || refuse(refusal_at_opening(variant_, *opened))) return false;
   if (!built_) {
-    if (!build(deadline)) return false;
-    built_ = {program_key(), directory, run_.build_log};
+    for (const Program* program : programs_of(variant_)) {
+      for (const auto& [unit, request] : plan_build(*program)) {
+        if (!build(*unit, request, deadline)) return false;
+      }
+    }
+    built_ = {program_key(), std::make_shared<Variant>(variant_), directory, run_.build_log};
   }
   run_.build_log = built_->build_log;
 
@@ -183,25 +193,24 @@ bool Execution::prepare() {
   return create_kernels(deadline);
 }
 
-bool Execution::build(Deadline deadline) {
-  const Program& program = variant_.program;
-  const bool is_il = program.is_il();
-  const bool is_binary = program.language == Language::binary;
-  Exchange exchange =
-      ask(BuildRequest{is_il, build_options(program), is_binary}, {program_code(subject_, program)}, deadline);
+bool Execution::build(const Program& unit, BuildRequest request, Deadline deadline) {
+  request.save_binary = options_.save_binary && &unit == &variant_.program;
+  Exchange exchange = ask(request, {program_code(subject_, unit)}, deadline);
   if (const auto* built = exchange.reply_as<Built>()) {
-    run_.build_log = replace_all(worker_.without_scratch_names(built->log), "<scratch>/temporary.cl", program.file);
+    if (!run_.build_log.empty() && !built->log.empty()) run_.build_log += "\n";
+    run_.build_log += replace_all(worker_.without_scratch_names(built->log), "<scratch>/temporary.cl", unit.file);
+    if (request.save_binary) run_.program_binary = Blob(built->binary);
     if (built->error == CL_SUCCESS) return true;
-    exchange.site.call = device_.driver.api == Api::level_zero ? "zeModuleCreate" : "clBuildProgram";
+    exchange.site.call = built->call;
     exchange.reply = Refused{built->error};
   }
   const auto* refused = exchange.reply_as<Refused>();
-  if (is_binary && refused != nullptr && refused->error == CL_INVALID_BINARY &&
+  if (request.is_binary && refused != nullptr && refused->error == CL_INVALID_BINARY &&
       refuse("the program is a binary, and this driver does not take it")) {
     return false;
   }
   const bool rejects_program =
-      refused != nullptr && (is_build_failure(refused->error) || (is_il && refused->error == CL_INVALID_VALUE));
+      refused != nullptr && (is_build_failure(refused->error) || (request.is_il && refused->error == CL_INVALID_VALUE));
   settle_stop(exchange, rejects_program ? std::optional(Outcome::build_error) : std::nullopt);
   return false;
 }
@@ -225,8 +234,9 @@ bool Execution::create_kernels(Deadline deadline) {
 bool Execution::run_round() {
   const Strings read_back = variant_.expected.error ? Strings{} : memory_to_read(variant_, options_.read_all_memory);
   Parts data = round_data(variant_);
-  const Exchange exchange = ask(RoundRequest{variant_.memory, variant_.steps, read_back, options_.fill_byte},
-                                std::move(data), deadline_in(run_.timeout_seconds));
+  const Exchange exchange = ask(
+      RoundRequest{variant_.memory, variant_.steps, read_back, options_.fill_byte, variant_.expected.time.has_value()},
+      std::move(data), deadline_in(run_.timeout_seconds));
   if (exchange.reply_as<Done>() != nullptr) {
     judge_round(read_back, exchange);
   } else {
@@ -254,8 +264,18 @@ void Execution::judge_round(const Strings& read_back, const Exchange& exchange) 
     verdict.outputs[memory.name] = strip_padding(exchange.bulk[index], memory.type);
   }
   for (const ExpectedMemory& expected : variant_.expected.memory) {
-    if (auto mismatch = compare_memory(variant_, expected, verdict.outputs.at(expected.name)))
+    if (auto mismatch = compare_memory(variant_, with_values(variant_, expected, verdict.outputs),
+                                       verdict.outputs.at(expected.name))) {
+      if (!expected.equals.empty()) mismatch->patterns.push_back("the expected values are those of " + expected.equals);
       verdict.mismatches.push_back(std::move(*mismatch));
+    }
+  }
+  const StepReports reports =
+      exchange.bulk.size() > read_back.size() ? decode_reports(exchange.bulk.back()) : StepReports();
+  if (auto unmet = judge_events(variant_, reports)) verdict.unmet.push_back(std::move(*unmet));
+  if (variant_.expected.time) {
+    const double seconds = kernel_seconds(*variant_.expected.time, reports);
+    run_.kernel_seconds = std::min(seconds, run_.kernel_seconds.value_or(seconds));
   }
   verdict.printed = exchange.kernel_output;
   if (auto unmet = judge_printed_lines(verdict.printed)) verdict.unmet.push_back(std::move(*unmet));
@@ -268,8 +288,9 @@ std::optional<UnmetExpectation> Execution::judge_printed_lines(std::string& prin
   const std::optional<Strings>& expected = variant_.expected.printed_lines;
   const bool as_expected = expected && !compare_printed_lines(*expected, split_lines(printed));
   if (!printed.empty() && !as_expected) {
-    const bool can_print = variant_.program.language != Language::opencl_c ||
-                           contains(searchable_code(subject_, variant_.program), "printf");
+    const bool can_print = std::ranges::any_of(units_of(variant_), [&](const Program* unit) {
+      return unit->language != Language::opencl_c || contains(searchable_code(subject_, *unit), "printf");
+    });
     std::string kernels_own;
     for (const std::string& line : split_lines(printed)) {
       const bool is_chatter = !can_print || (chatter_(line) && !(expected && has(*expected, line)));
@@ -292,6 +313,10 @@ void Execution::settle_stop(const Exchange& exchange, std::optional<Outcome> out
   if (failure.error && failure.error == expected.error) return count_round(passed());
   if (refuse(refusal_behind(verdict, variant_, device_))) return;
   if (verdict.outcome == Outcome::build_error && expected.build_error) return count_round(passed());
+  if (is_allowed_refusal(expected, failure.error)) {
+    if (run_.rounds == 0) run_.notes.push_back("it was refused, which the case allows: " + describe(verdict));
+    return count_round(passed());
+  }
   if (failure.error && expected.error && failure.site.step) {
     return count_round(
         unmet_expectation("error", fmt::format("{}, though a correct driver answers {}", describe(verdict),

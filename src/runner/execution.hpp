@@ -46,7 +46,7 @@ class Execution {
   std::string program_key() const;
   bool prepare();
   void release();
-  bool build(Deadline deadline);
+  bool build(const Program& unit, BuildRequest request, Deadline deadline);
   bool create_kernels(Deadline deadline);
   bool run_round();
   void judge_round(const Strings& read_back, const Exchange& exchange);

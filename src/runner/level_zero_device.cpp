@@ -3,6 +3,7 @@
 #include <CL/cl.h>
 #include <fmt/format.h>
 
+#include "case/features.hpp"
 #include "util/lookup.hpp"
 
 namespace clrepro {
@@ -64,7 +65,7 @@ std::optional<std::string> level_zero_step_refusal(const Step& step, const Devic
 }
 
 Strings features_beyond_level_zero(const Variant& variant) {
-  Strings features;
+  Strings features = extra_features(variant);
   const auto any_memory = [&](auto test) { return std::any_of(variant.memory.begin(), variant.memory.end(), test); };
   if (variant.requirements.images || any_memory([](const Memory& memory) { return memory.image() != nullptr; }))
     features.emplace_back("images");

@@ -9,6 +9,7 @@
 #include "case/source_text.hpp"
 #include "case/spirv.hpp"
 #include "result/signature.hpp"
+#include "runner/feature_refusals.hpp"
 #include "runner/level_zero_device.hpp"
 #include "util/lookup.hpp"
 #include "util/pattern.hpp"
@@ -30,12 +31,6 @@ Reason past_limit(const std::string& what, long double needed, const std::string
 
 Reason past_limit(const std::string& what, long double needed, const std::string& property, const Device& device) {
   return past_limit(what, needed, property, device.limit(property));
-}
-
-long double group_size(const Launch& launch) {
-  long double size = 1;
-  for (const std::size_t extent : launch.local) size *= static_cast<long double>(extent);
-  return size;
 }
 
 bool has_images(const Device& device) {
@@ -73,8 +68,9 @@ Reason memory_refusal(const Variant& variant, const Memory& memory, const Device
       }
     }
   }
-  if (const SubBuffer* part = memory.sub_buffer();
-      part != nullptr && !expects_any(variant, {CL_MISALIGNED_SUB_BUFFER_OFFSET})) {
+  if (const SubBuffer* part = memory.sub_buffer(); part != nullptr &&
+                                                   storage_of(variant.memory, memory) == Storage::object &&
+                                                   !expects_any(variant, {CL_MISALIGNED_SUB_BUFFER_OFFSET})) {
     const std::uint64_t alignment = device.limit("CL_DEVICE_MEM_BASE_ADDR_ALIGN").value_or(0) / 8;
     const std::size_t origin = byte_origin(variant.memory, *part);
     if (alignment > 0 && origin % alignment != 0) {
@@ -101,6 +97,12 @@ Reason launch_refusal(const Variant& variant, const Launch& launch, const Device
   return std::nullopt;
 }
 
+/// A 3.0 device without all of 2.0 gives 1.2 as its version, and names the later ones only in a list.
+bool lists_language(const Device& device, const Version& wanted) {
+  const Strings listed = split(value_of(device.properties, "CL_DEVICE_OPENCL_C_ALL_VERSIONS"));
+  return std::ranges::any_of(listed, [&](const std::string& version) { return version_in(version) == wanted; });
+}
+
 Reason language_refusal(const Program& program, const Device& device) {
   std::string wanted;
   for (const OptionWord& word : option_words(program.options)) {
@@ -114,15 +116,21 @@ Reason language_refusal(const Program& program, const Device& device) {
   if (!has(Strings{"CL1.1", "CL1.2", "CL2.0", "CL3.0", "CL3.1"}, wanted)) return std::nullopt;
   const std::string newest = value_of(device.properties, "CL_DEVICE_OPENCL_C_VERSION");
   if (version_in(wanted) <= std::min(version_in(newest), Version{2})) return std::nullopt;
-  for (const std::string& version : split(value_of(device.properties, "CL_DEVICE_OPENCL_C_ALL_VERSIONS"))) {
-    if (version_in(version) == version_in(wanted)) return std::nullopt;
-  }
+  if (lists_language(device, version_in(wanted))) return std::nullopt;
   return fmt::format("the options ask for -cl-std={}, which the device does not offer; it has {}", wanted, newest);
+}
+
+Reason language_refusal(const Variant& variant, const Device& device) {
+  for (const Program* unit : units_of(variant)) {
+    if (auto reason = language_refusal(*unit, device)) return reason;
+  }
+  return std::nullopt;
 }
 
 Reason other_device_refusal(const Requirements& needs, const Device& device) {
   const std::string language = value_of(device.properties, "CL_DEVICE_OPENCL_C_VERSION");
-  if (version_in(needs.opencl_c) > std::max(version_in(language), Version{1})) {
+  if (version_in(needs.opencl_c) > std::max(version_in(language), Version{1}) &&
+      !lists_language(device, version_in(needs.opencl_c))) {
     return fmt::format("the case needs OpenCL C {}, and the device has {}", needs.opencl_c, language);
   }
   if (matches_pattern(device.identity.platform, needs.platform) == false)
@@ -133,7 +141,7 @@ Reason other_device_refusal(const Requirements& needs, const Device& device) {
 }
 
 Reason build_refusal(const Run& run, const Variant& variant, const Device& device) {
-  if (auto reason = language_refusal(variant.program, device)) return reason;
+  if (auto reason = language_refusal(variant, device)) return reason;
   const std::string error = first_error_line(run.build_log);
   if (!has_doubles(device) && (contains(error, "fp64") || (contains(error, "double") && contains(error, "type")))) {
     return "the program uses double, and the device has no cl_khr_fp64";
@@ -164,15 +172,18 @@ Reason refusal_by_device(const Case& subject, const Variant& variant, const Devi
   }
   if (auto reason = other_device_refusal(variant.requirements, device)) return reason;
   if (variant.requirements.images && !has_images(device)) return "the device has no images";
-  if (variant.program.is_il() && !expects_any(variant, {CL_INVALID_OPERATION})) {
-    if (auto reason = il_refusal(program_code(subject, variant.program), device)) return reason;
+  for (const Program* unit : units_of(variant)) {
+    if (!unit->is_il() || expects_any(variant, {CL_INVALID_OPERATION})) continue;
+    if (auto reason = il_refusal(program_code(subject, *unit), device)) return reason;
   }
+  if (auto reason = refusal_of_features(variant, device)) return reason;
   if (value_of(device.properties, "CL_DEVICE_COMPILER_AVAILABLE") == "false" &&
       !expects_any(variant, {CL_COMPILER_NOT_AVAILABLE})) {
     return "the device has no compiler";
   }
   long double total = 0;
   for (const Memory& memory : variant.memory) {
+    if (storage_of(variant.memory, memory) == Storage::host) continue;
     if (auto reason = memory_refusal(variant, memory, device)) return reason;
     if (memory.sub_buffer() == nullptr) total += static_cast<long double>(memory.byte_size());
   }
@@ -185,7 +196,10 @@ Reason refusal_by_device(const Case& subject, const Variant& variant, const Devi
              : past_limit("the size in bytes of all memory", total, "CL_DEVICE_GLOBAL_MEM_SIZE", device);
 }
 
-Reason refusal_of_image_format(const Variant& variant, const Opened& opened) {
+Reason refusal_at_opening(const Variant& variant, const Opened& opened) {
+  if (opened.too_few_devices)
+    return fmt::format("the case needs {} devices, and the platform has {}", variant.context.devices,
+                       *opened.too_few_devices);
   if (opened.unsupported_images.empty() ||
       expects_any(variant, {CL_IMAGE_FORMAT_NOT_SUPPORTED, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, CL_INVALID_OPERATION})) {
     return std::nullopt;
@@ -216,8 +230,7 @@ Reason refusal_behind(const Run& run, const Variant& variant, const Device& devi
     return "the case uses double, and the device has no cl_khr_fp64";
   }
   if (run.outcome == Outcome::build_error) {
-    return variant.expected.build_error ? language_refusal(variant.program, device)
-                                        : build_refusal(run, variant, device);
+    return variant.expected.build_error ? language_refusal(variant, device) : build_refusal(run, variant, device);
   }
   if (run.outcome != Outcome::api_error || !run.failure->site.step) return std::nullopt;
   const Launch* launch = variant.steps.at(*run.failure->site.step).launch();

@@ -13,7 +13,7 @@ namespace clrepro {
 
 /// From what the device states about itself.
 std::optional<std::string> refusal_by_device(const Case& subject, const Variant& variant, const Device& device);
-std::optional<std::string> refusal_of_image_format(const Variant& variant, const Opened& opened);
+std::optional<std::string> refusal_at_opening(const Variant& variant, const Opened& opened);
 /// From what the built kernels state. Some drivers crash on such a launch, so it is not tried.
 std::optional<std::string> refusal_by_kernels(const Variant& variant, const Device& device,
                                               const std::vector<KernelInfo>& kernels);

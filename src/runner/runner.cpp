@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <future>
 
+#include "os/machine.hpp"
 #include "result/signature.hpp"
+#include "result/timing.hpp"
 #include "result/wording.hpp"
 #include "runner/level_zero_program.hpp"
 #include "runner/refusals.hpp"
@@ -11,6 +13,10 @@
 
 namespace clrepro {
 namespace {
+
+/// Some drivers compile for a long time before they hand out a binary, which is not worth a hang.
+constexpr double kBinarySeconds = 20;
+constexpr std::size_t kKeptWorkersPerDriver = 4;
 
 /// A case that every working set-up passes.
 Case control_case() {
@@ -100,7 +106,21 @@ Run Runner::run(const Case& subject, const Variant& variant, const Device& devic
     return run;
   }
 
-  run = run_rounds(subject, variant, device, options);
+  RunOptions judged = options;
+  judged.save_binary = false;
+  run = run_rounds(subject, variant, device, judged);
+  if (run.outcome == Outcome::pass && variant.expected.time) {
+    judged.keep_program = false;
+    judge_time(run, subject, variant, describe_machine().processor, [&](const Variant& timed) {
+      const auto reason = refusal_by_device(subject, timed, device);
+      return reason ? Run{.outcome = Outcome::unsupported, .reason = *reason}
+                    : run_rounds(subject, timed, device, judged);
+    });
+  }
+  if (options.save_binary && run.rounds > 0 && (!run.failure || run.failure->site.stage > Stage::build)) {
+    if (options.on_progress) options.on_progress("saving the program's binary");
+    add_program_binary(run, subject, variant, device);
+  }
   if (!run.failed()) return run;
   // A GPU outlives the process that broke it, so what was known of it no longer holds.
   const bool may_have_broken_device =
@@ -126,14 +146,19 @@ Run Runner::run_rounds(const Case& subject, const Variant& variant, const Device
       return !trim(without_digits(known)).empty() && without_digits(known) == without_digits(line);
     });
   };
-  const std::size_t rounds = options.repeat.value_or(variant.repeat);
+  const std::size_t rounds =
+      std::max(options.repeat.value_or(variant.repeat), variant.expected.time ? kTimedRounds : 0);
+  Driver driver = device.driver;
+  driver.variables.insert(variant.variables.begin(), variant.variables.end());
+  auto& kept = kept_workers_[driver.library];
   // A crash ends its worker. The remaining rounds get a new one, so that the rate is still measured.
   for (bool more = true; more && total.rounds < rounds;) {
     std::unique_ptr<WorkerProcess> worker;
-    if (options.keep_worker) worker = std::move(kept_workers_[device.driver.library]);
-    if (!worker) worker = std::move(unused_workers_[device.driver.library]);
+    if (options.keep_worker && kept.contains(variant.variables))
+      worker = std::move(kept.extract(variant.variables).mapped());
+    if (!worker && variant.variables.empty()) worker = std::move(unused_workers_[driver.library]);
     if (!worker) {
-      worker = std::make_unique<WorkerProcess>(device.driver, keep_caches_);
+      worker = std::make_unique<WorkerProcess>(driver, keep_caches_);
       const double listing_seconds = std::max(timeout, kDefaultListingSeconds);
       if (const Exchange loading = worker->load(listing_seconds); !loading.reply) {
         Run failed = listing_failure(loading, device.driver, listing_seconds);
@@ -145,9 +170,10 @@ Run Runner::run_rounds(const Case& subject, const Variant& variant, const Device
     }
     Execution execution(*worker, subject, variant, device, options, is_chatter);
     execution.run(rounds - total.rounds);
-    if (!options.keep_worker) execution.quit_worker();
+    if (!options.keep_worker || (kept.size() >= kKeptWorkersPerDriver && !variant.variables.empty()))
+      execution.quit_worker();
     Run part = execution.finish();
-    if (worker->is_alive()) kept_workers_[device.driver.library] = std::move(worker);
+    if (worker->is_alive()) kept[variant.variables] = std::move(worker);
     more = execution.stopped_in_round() && part.failed() && part.outcome != Outcome::timeout &&
            !options.stop_at_first_failure;
     if (total.rounds == 0) std::swap(total, part);
@@ -156,14 +182,29 @@ Run Runner::run_rounds(const Case& subject, const Variant& variant, const Device
   return total;
 }
 
+/// Asking for a binary makes some drivers compile more, so it is a build of its own and never the judged one.
+void Runner::add_program_binary(Run& run, const Case& subject, const Variant& variant, const Device& device) {
+  if (variant.expected.build_error) return;
+  const Variant build_only{.program = variant.program, .context = variant.context, .variables = variant.variables};
+  const Run built = run_rounds(subject, build_only, device,
+                               {.repeat = 1,
+                                .timeout_seconds = std::min(run.timeout_seconds, kBinarySeconds),
+                                .keep_worker = true,
+                                .save_binary = true});
+  run.program_binary = built.program_binary;
+  if (built.failed()) run.notes.push_back("the program's binary could not be had: " + describe(built));
+}
+
 bool Runner::has_kept_worker(const Device& device) const {
   const auto found = kept_workers_.find(device.driver.library);
-  return found != kept_workers_.end() && found->second;
+  return found != kept_workers_.end() && !found->second.empty();
 }
 
 bool Runner::retire_kept_worker(const Device& device, double timeout_seconds) {
-  const std::unique_ptr<WorkerProcess> worker = std::move(kept_workers_[device.driver.library]);
-  return !worker || worker->quit(deadline_in(timeout_seconds)).reply.has_value();
+  bool all_clean = true;
+  for (const auto& [variables, worker] : std::exchange(kept_workers_[device.driver.library], {}))
+    all_clean &= worker->quit(deadline_in(timeout_seconds)).reply.has_value();
+  return all_clean;
 }
 
 const Run& Runner::control_run(const Device& device, double timeout_seconds) {

@@ -26,7 +26,7 @@ class Runner {
 
   /// Whether a run with `keep_worker` would get a worker that has run something.
   bool has_kept_worker(const Device& device) const;
-  /// Lets the kept worker exit. False when the driver crashed or hung as it did so.
+  /// Lets the kept workers exit. False when the driver crashed or hung as one did so.
   bool retire_kept_worker(const Device& device, double timeout_seconds);
 
   bool keeps_caches() const { return keep_caches_; }
@@ -39,12 +39,14 @@ class Runner {
   };
 
   Run run_rounds(const Case& subject, const Variant& variant, const Device& device, const RunOptions& options);
+  void add_program_binary(Run& run, const Case& subject, const Variant& variant, const Device& device);
   const Run& control_run(const Device& device, double timeout_seconds);
   Health& health_of(const Device& device);
 
   bool keep_caches_;
   std::map<std::string, std::unique_ptr<WorkerProcess>> unused_workers_;  ///< by library
-  std::map<std::string, std::unique_ptr<WorkerProcess>> kept_workers_;    ///< likewise
+  /// By library, and then by the case's variables, since a driver reads those as it loads.
+  std::map<std::string, std::map<DriverVariables, std::unique_ptr<WorkerProcess>>> kept_workers_;
   std::map<std::string, Health> health_;
 };
 

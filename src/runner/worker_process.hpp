@@ -32,6 +32,7 @@ struct Exchange {
 /// A built program that a worker keeps for the next variant of its case.
 struct KeptProgram {
   std::string key;
+  std::shared_ptr<const Variant> variant;
   std::string directory;
   std::string build_log;
 };

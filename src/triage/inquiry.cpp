@@ -92,7 +92,7 @@ class Inquiry {
     if (variants.empty()) note("other local sizes were not tried: the case depends on its own");
     if (!contains(variant_.program.options, "-cl-opt-disable")) {
       Variant& unoptimised = variants.emplace_back(variant_);
-      unoptimised.program.options += " -cl-opt-disable";
+      for (Program* unit : units_of(unoptimised)) unit->options += " -cl-opt-disable";
       unoptimised.changes = "-cl-opt-disable";
     }
     for (const Variant& variant : variants) {

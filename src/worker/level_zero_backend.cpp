@@ -42,7 +42,7 @@ Built LevelZeroBackend::build(const BuildRequest& request, const Blob& code) {
   const ze_result_t result =
       loader_.zeModuleCreate(objects_.context, objects_.device.handle, &description, &module, &log);
   if (result == ZE_RESULT_SUCCESS) module_ = module;
-  return {static_cast<std::int32_t>(result), log == nullptr ? "" : take_build_log(log)};
+  return {static_cast<std::int32_t>(result), log == nullptr ? "" : take_build_log(log), "zeModuleCreate"};
 }
 
 std::string LevelZeroBackend::take_build_log(ze_module_build_log_handle_t log) {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "worker/opencl_listing.hpp"
+#include "worker/opencl_programs.hpp"
 #include "worker/opencl_round.hpp"
 
 namespace clrepro {
@@ -20,17 +20,10 @@ class OpenClBackend {
   void release(const ReleaseRequest& request);
 
  private:
-  cl::Context create_context();
-  bool supports_format(const Memory& memory);
-  cl_program create_il_program(const Blob& code);
-
   Channel& channel_;
   std::vector<std::vector<OpenClDevice>> devices_;
-  OpenClDevice device_;
-  cl::Context spare_context_;  ///< some drivers shut their compiler down with their last context
-  cl::Context context_;
-  cl::CommandQueue queue_;
-  cl::Program program_;
+  OpenClContext context_{channel_};
+  OpenClPrograms programs_{channel_, context_};
   KernelsByName kernels_;
   std::optional<OpenClRound> round_;
 };

@@ -3,6 +3,7 @@
 #include "case/schema_reference.hpp"
 #include "result/api.hpp"
 #include "result/redactor.hpp"
+#include "result/timing.hpp"
 #include "runner/il_translation.hpp"
 #include "util/error.hpp"
 #include "workflows/attachments.hpp"
@@ -44,6 +45,7 @@ Packed pack_bundle(Bundle& bundle, const fs::path& path, const Templates& templa
       run.notes.emplace_back("this was seen through Level Zero, whereas the bundle's repro.c goes through OpenCL");
     redactor.apply(run);
   }
+  note_recorded_times(bundle.subject, bundle.runs);
   write_bundle(path, bundle, templates);
 
   Packed packed{path, fs::file_size(path), redactor.removed(), {}, trimmed};

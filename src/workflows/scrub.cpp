@@ -106,18 +106,22 @@ class Scrubber {
     return true;
   }
 
+  static void remove_comments(const Program& unit, FileTree& files) {
+    Strings names = unit.headers;
+    names.push_back(unit.file);
+    for (const std::string& name : names) {
+      const std::string text = decode_text(files.at(name).view(), name);
+      const std::string bare =
+          unit.language == Language::opencl_c ? strip_comments(text) : strip_assembly_comments(text);
+      if (bare != text) files[name] = Blob(bare);
+    }
+  }
+
   void remove_comments() {
     Case draft = best_.subject;
     for (const Variant& variant : draft.variants) {
-      const Program& program = variant.program;
-      if (!program.is_text()) continue;
-      Strings names = program.headers;
-      names.push_back(program.file);
-      for (const std::string& name : names) {
-        const std::string text = decode_text(draft.files.at(name).view(), name);
-        const std::string bare =
-            program.language == Language::opencl_c ? strip_comments(text) : strip_assembly_comments(text);
-        if (bare != text) draft.files[name] = Blob(bare);
+      for (const Program* unit : units_of(variant)) {
+        if (unit->is_text()) remove_comments(*unit, draft.files);
       }
     }
     best_.replaced.emplace_back("the comments of the JSON files");
@@ -151,7 +155,7 @@ class Scrubber {
       std::optional<Run> truth;
       if (reference_ != nullptr) truth = reference_->run(draft, variant, {1, settings_.options.timeout_seconds}).at(0);
       if (!truth || truth->failure || truth->rounds == 0 || expected.error || expected.build_error) {
-        expected.memory.clear();
+        std::erase_if(expected.memory, [](const ExpectedMemory& part) { return part.equals.empty(); });
         expected.printed_lines.reset();
         continue;
       }

@@ -17,7 +17,7 @@ Run read_recorded_run(const JsonNode& node, const Case& subject) {
   const Variant* variant = find_by(subject.variants, &Variant::name, run.variant);
   if (variant == nullptr)
     node.reject(fmt::format("this is a run of the variant \"{}\", which the case does not have", run.variant));
-  if (node.at("program_hash").text() != program_hash(subject, variant->program)) {
+  if (node.at("program_hash").text() != program_hash(subject, *variant)) {
     node.reject(
         "this run had another kernel or other options than the case has now; pack the case that repro.c was made from");
   }

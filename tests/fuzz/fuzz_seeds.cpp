@@ -109,7 +109,7 @@ Strings bundle_seeds() {
     seeds.push_back(files_as_input(files));
   }
   Json record = Json::parse(split_lines(read_file(kProject / "tests/data/format-1-record.jsonl").view()).at(0));
-  record["program_hash"] = program_hash(bundle.subject, bundle.subject.variants[0].program);
+  record["program_hash"] = program_hash(bundle.subject, bundle.subject.variants[0]);
   seeds.push_back("\n@@ record\n" + record.dump());
   return seeds;
 }

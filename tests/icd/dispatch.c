@@ -81,6 +81,22 @@ static cl_int release_context(cl_context context) {
   return error != 0 ? error : real.clReleaseContext(context);
 }
 
+static cl_int set_callback(cl_event event, cl_int status, void (*notify)(cl_event, cl_int, void*), void* user) {
+  unsigned char times = 1;
+  cl_int error = misbehave("callback", &times, sizeof times);
+  while (error == 0 && times-- > 0) error = real.clSetEventCallback(event, status, notify, user);
+  return error;
+}
+
+static cl_int get_profiling_info(cl_event event, cl_profiling_info query, size_t room, void* out, size_t* size) {
+  const cl_int error = real.clGetEventProfilingInfo(event, query, room, out, size);
+  unsigned char hours_late = 0;
+  if (error != 0 || query != CL_PROFILING_COMMAND_END) return error;
+  misbehave("profile", &hours_late, sizeof hours_late);
+  *(cl_ulong*)out += hours_late * 3600000000000ULL;
+  return CL_SUCCESS;
+}
+
 /// Every object of a driver starts with a pointer to the one table, so changing it reaches them all.
 static void take_over(cl_icd_dispatch* table) {
   if (table->clBuildProgram == build_program) return;
@@ -95,6 +111,8 @@ static void take_over(cl_icd_dispatch* table) {
   table->clBuildProgram = build_program;
   table->clEnqueueNDRangeKernel = launch;
   table->clEnqueueReadBuffer = read_buffer;
+  table->clSetEventCallback = set_callback;
+  table->clGetEventProfilingInfo = get_profiling_info;
   table->clReleaseContext = release_context;
 }
 

@@ -83,6 +83,8 @@ static int carry_out(const Order* order, unsigned char* bytes, size_t size) {
     return order->code;
   } else if (strcmp(fault, "wrong") == 0) {
     if (size > 0) bytes[0] ^= 1U;
+  } else if (strcmp(fault, "twice") == 0) {
+    if (size > 0) bytes[0] = 2;
   } else {
     fprintf(stderr, "faulty driver: there is no fault called %s\n", fault);
     _exit(99);

@@ -1,6 +1,8 @@
 """What the fixtures are made of."""
 import json
 import os
+import re
+import shutil
 import subprocess
 import zipfile
 from pathlib import Path
@@ -14,6 +16,7 @@ MEASURED_VERSIONS = {"pocl-3.1": "3.1", "pocl-7.1": "7.1", "intel-cpu": "2026.22
                      "oclgrind": "Oclgrind 21.10"}
 KERNEL = "kernel void twice(global const int *in, global int *out) {\n" \
          "  out[get_global_id(0)] = 2 * in[get_global_id(0)];\n}\n"
+WARNINGS = ["-std=c99", "-Wall", "-Wextra", "-Wshadow", "-pedantic", "-Werror"]
 EXPECTED = {"memory": {"out": {"range": [0, 2]}}}
 
 
@@ -104,6 +107,29 @@ def bundle_files(path):
     """A bundle's files by their path below its top folder."""
     with zipfile.ZipFile(path) as bundle:
         return {name.split("/", 1)[1]: bundle.read(name) for name in bundle.namelist() if not name.endswith("/")}
+
+
+def build_repro(clrepro, case, folder):
+    clrepro("pack", case, "--no-run", "-o", folder / "bundle.zip", code=0)
+    with zipfile.ZipFile(folder / "bundle.zip") as bundle:
+        bundle.extractall(folder / "unzipped")
+    # Moved away from the rest of the bundle, for it must stand alone.
+    standalone = shutil.move(next((folder / "unzipped").iterdir()) / "standalone", folder / "standalone")
+    subprocess.run(["gcc", *WARNINGS, "repro.c", "-o", "repro", "-ldl", "-lm"], cwd=standalone, check=True)
+    return standalone
+
+
+def run_repro(standalone, library, *arguments):
+    vendors = standalone / "vendors"
+    vendors.mkdir(exist_ok=True)
+    (vendors / "driver.icd").write_text(f"{library}\n")
+    variables = {**clean_environment(), "OCL_ICD_VENDORS": f"{vendors}/", "POCL_CACHE_DIR": str(standalone / "cache")}
+    return subprocess.run([standalone / "repro", *arguments], cwd=standalone, env=variables, timeout=300,
+                          capture_output=True, encoding="utf-8", errors="replace")
+
+
+def outcomes(result):
+    return dict(re.findall(r"^([\w.-]+): ([a-z-]+)(?:$|,| in )", result.stdout, re.MULTILINE))
 
 
 def measured_on(driver, run):

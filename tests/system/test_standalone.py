@@ -8,10 +8,9 @@ import zipfile
 import numpy
 import pytest
 
-from support import ROOT, clean_environment
+from support import ROOT, WARNINGS, build_repro, outcomes, run_repro
 
 CASES = sorted(path.parent for path in (ROOT / "cases").rglob("host.json"))
-WARNINGS = ["-std=c99", "-Wall", "-Wextra", "-Wshadow", "-pedantic", "-Werror"]
 EXIT_CODES = {"pass": 0, "unsupported": 125}
 # Enough for any variant of the archive that ends at all, on a busy machine.
 TIMEOUT = "10"
@@ -36,29 +35,6 @@ EVERYTHING = {
     },
     "steps": [{"kernel": "k", "global": [2], "args": ["v", "n", "main", None, {"float3": [1, 2, 3]}]}],
 }
-
-
-def build_repro(clrepro, case, folder):
-    clrepro("pack", case, "--no-run", "-o", folder / "bundle.zip", code=0)
-    with zipfile.ZipFile(folder / "bundle.zip") as bundle:
-        bundle.extractall(folder / "unzipped")
-    # Moved away from the rest of the bundle, for it must stand alone.
-    standalone = shutil.move(next((folder / "unzipped").iterdir()) / "standalone", folder / "standalone")
-    subprocess.run(["gcc", *WARNINGS, "repro.c", "-o", "repro", "-ldl", "-lm"], cwd=standalone, check=True)
-    return standalone
-
-
-def run_repro(standalone, library, *arguments):
-    vendors = standalone / "vendors"
-    vendors.mkdir(exist_ok=True)
-    (vendors / "driver.icd").write_text(f"{library}\n")
-    variables = {**clean_environment(), "OCL_ICD_VENDORS": f"{vendors}/", "POCL_CACHE_DIR": str(standalone / "cache")}
-    return subprocess.run([standalone / "repro", *arguments], cwd=standalone, env=variables, timeout=300,
-                          capture_output=True, encoding="utf-8", errors="replace")
-
-
-def outcomes(result):
-    return dict(re.findall(r"^([\w.-]+): ([a-z-]+)(?:$|,| in )", result.stdout, re.MULTILINE))
 
 
 @pytest.fixture
@@ -105,6 +81,8 @@ def test_it_compiles_without_warnings(compiler, everything, clrepro, archive, ne
     program = shutil.which("clang-15") if compiler == "clang" and not shutil.which("clang") else None
     others = ["debug-option-fails-build", "sub-buffer-fill-copy-write", "spirv-early-exit-search",
               "linear-sampler-gain-map", "array-parameter-build-error"]
+    others += [f"../api/{name}" for name in ("events-and-callbacks", "native-sqrt-not-slower", "two-devices",
+                                             "unified-shared-memory", "compile-and-link", "image-regions")]
     for number, case in enumerate([everything, *(archive / name for name in others)]):
         (tmp_path / str(number)).mkdir()
         standalone = build_repro(clrepro, case, tmp_path / str(number))

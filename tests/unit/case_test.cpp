@@ -5,6 +5,7 @@
 #include "case/npy.hpp"
 #include "case/source_text.hpp"
 #include "cases.hpp"
+#include "report/host_summary.hpp"
 
 namespace clrepro {
 namespace {
@@ -102,8 +103,8 @@ TEST_CASE("every case of the project reads back the same after it is written") {
     REQUIRE(written.variants.size() == original.variants.size());
     const Variant& before = original.variants.back();
     const Variant& after = written.variants.back();
-    CHECK((after.program == before.program && after.steps.size() == before.steps.size() &&
-           after.expected.error == before.expected.error));
+    CHECK(same_build(after, before));
+    CHECK(summarise_host(after) == summarise_host(before));
     REQUIRE(after.expected.memory.size() == before.expected.memory.size());
     for (std::size_t index = 0; index < before.expected.memory.size(); ++index) {
       const ExpectedMemory& one = before.expected.memory[index];

@@ -1,0 +1,1 @@
+int scaled(int value) { return FACTOR * value; }
