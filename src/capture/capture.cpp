@@ -86,7 +86,7 @@ void bundle_launches(Workshop& workshop, const Trace& trace, const SavedLaunches
                    [&] { bundle_draft(workshop, workshop.draft_launches(trace, launches), launches); });
 }
 
-/// One case if its programs can be built as one; else one for each stretch of launches from one program.
+/// One case if all of it can be captured; else one for each stretch of launches from one program.
 void bundle_range(Workshop& workshop, const Trace& trace) {
   SavedLaunches all;
   std::vector<SavedLaunches> stretches;

@@ -9,10 +9,6 @@
 namespace clrepro {
 namespace {
 
-/// The options of a link that a build takes too.
-const Strings kLinkMathOptions{"-cl-denorms-are-zero", "-cl-no-signed-zeros", "-cl-unsafe-math-optimizations",
-                               "-cl-finite-math-only", "-cl-fast-relaxed-math"};
-
 /// One option, with its value if that is a word of its own.
 struct BuildOption {
   std::string flag;  ///< "-I", "-D", "-include" or empty
@@ -116,104 +112,102 @@ class HeaderMirror {
   std::size_t places_ = 0;
 };
 
-Strings macros_defined_in(const std::string& source) {
-  Strings names;
-  for (const std::string& line : split_lines(strip_comments(source))) {
-    const Strings words = split(line, " \t#(");
-    if (trim(line).starts_with('#') && words.size() > 1 && words[0] == "define" && is_identifier(words[1]) &&
-        !has(names, words[1])) {
-      names.push_back(words[1]);
-    }
-  }
-  return names;
-}
+/// Makes a case's programs out of an application's builds.
+class ProgramDrafter {
+ public:
+  ProgramDrafter(const Trace& trace, CaseDraft& draft) : trace_(trace), draft_(draft), mirror_(draft.subject.files) {}
 
-/// Each unit's macros hold for that unit alone, as they did when it was compiled by itself.
-Unit join_units(const std::vector<Unit>& units, FileTree& files) {
-  Unit joined;
-  for (std::size_t index = 0; index < units.size(); ++index) {
-    const std::string name = fmt::format("unit-{}.cl", index + 1);
-    files[name] = Blob(units[index].source);
-    Strings macros = macros_defined_in(units[index].source);
-    for (const BuildOption& option : units[index].options) {
-      if (option.flag == "-D") {
-        const std::size_t equals = option.value.find('=');
-        joined.source += fmt::format("#define {} {}\n", option.value.substr(0, equals),
-                                     equals == std::string::npos ? "1" : option.value.substr(equals + 1));
-        macros.push_back(option.value.substr(0, option.value.find_first_of("=(")));
-      } else if (find_by(joined.options, &BuildOption::written, option.written) == nullptr) {
-        joined.options.push_back(option);
+  Program program_of(std::uint64_t id) {
+    const BuildRecord& build = build_numbered(id);
+    if (build.kind != CodeKind::linked) return unit_of(build);
+    std::vector<Program> units;
+    gather_units(build, false, units);
+    if (units.empty()) throw NotCapturable("its program was linked from nothing");
+    // The first source with a kernel is the one that a reader wants to see first.
+    const auto has_kernel = [&](const Program& unit) {
+      const std::string code = strip_comments(draft_.subject.files.at(unit.file).view());
+      return contains_word(code, "kernel") || contains_word(code, "__kernel");
+    };
+    auto first = std::ranges::find_if(units, has_kernel);
+    if (first == units.end()) first = units.begin();
+    Program program = *first;
+    units.erase(first);
+    program.library = false;
+    program.link = Linking{units, build.options};
+    return program;
+  }
+
+ private:
+  const BuildRecord& build_numbered(std::uint64_t id) {
+    const auto found = trace_.builds.find(id);
+    if (found == trace_.builds.end()) throw NotCapturable("its program was made by a call that is not watched");
+    const BuildRecord& build = found->second;
+    if (build.kind == CodeKind::built_in) throw NotCapturable("it is built into the device, and has no source");
+    if (build.specialised) throw NotCapturable("its program has specialisation constants, which a case cannot set");
+    if (draft_.application.empty()) draft_.application = build.application;
+    return build;
+  }
+
+  void gather_units(const BuildRecord& link, bool is_library, std::vector<Program>& units) {
+    for (const std::uint64_t id : link.linked) {
+      const BuildRecord& input = build_numbered(id);
+      if (input.kind == CodeKind::binary) throw NotCapturable("its program is linked from a binary");
+      if (input.kind == CodeKind::linked) {
+        gather_units(input, true, units);
+      } else {
+        units.emplace_back(unit_of(input)).library = is_library;
       }
     }
-    joined.source += fmt::format("#include \"{}\"\n", name);
-    for (const std::string& macro : macros) joined.source += "#undef " + macro + "\n";
   }
-  return joined;
-}
 
-void gather_inputs(const Trace& trace, std::uint64_t id, std::vector<const BuildRecord*>& inputs,
-                   Strings& link_options) {
-  const auto found = trace.builds.find(id);
-  if (found == trace.builds.end()) throw NotCapturable("its program was made by a call that is not watched");
-  const BuildRecord& build = found->second;
-  if (build.kind == CodeKind::built_in) throw NotCapturable("it is built into the device, and has no source");
-  if (build.specialised) throw NotCapturable("its program has specialisation constants, which a case cannot set");
-  if (build.kind != CodeKind::linked) {
-    if (!has(inputs, &build)) inputs.push_back(&build);
-    return;
+  Program unit_of(const BuildRecord& build) {
+    const std::string stem = ++units_ == 1 ? "kernel" : fmt::format("kernel-{}", units_);
+    if (build.kind == CodeKind::source) {
+      const Unit unit = mirror_.take(build);
+      Strings options;
+      for (const BuildOption& option : unit.options) options.push_back(option.written);
+      draft_.subject.files[stem + ".cl"] = Blob(unit.source);
+      return {Language::opencl_c, stem + ".cl", join(options, " ")};
+    }
+    const bool is_il = build.kind == CodeKind::il;
+    Program program{is_il ? Language::spirv : Language::binary, stem + (is_il ? ".spv" : ".bin"), build.options};
+    draft_.subject.files[program.file] = Blob(build.code);
+    if (!is_il && draft_.variant().requirements.platform.empty()) tie_to_platform(build.device.platform);
+    return program;
   }
-  for (const std::string& option : split(build.options)) {
-    if (has(kLinkMathOptions, option)) link_options.push_back(option);
-  }
-  for (const std::uint64_t input : build.linked) gather_inputs(trace, input, inputs, link_options);
-}
 
-void set_compiled_program(const BuildRecord& build, CaseDraft& draft) {
-  const bool is_il = build.kind == CodeKind::il;
-  Program& program = draft.variant().program;
-  program = {is_il ? Language::spirv : Language::binary, is_il ? "kernel.spv" : "kernel.bin", build.options};
-  draft.subject.files[program.file] = Blob(build.code);
-  if (is_il) return;
-  // Another driver would have to parse bytes that mean nothing to it.
-  std::string& pattern = draft.variant().requirements.platform;
-  for (const char letter : build.device.platform) {
-    pattern += contains("\\^$.|?*+()[{", {&letter, 1}) ? std::string{'\\', letter} : std::string{letter};
+  /// Another driver would have to parse bytes that mean nothing to it.
+  void tie_to_platform(const std::string& platform) {
+    std::string& pattern = draft_.variant().requirements.platform;
+    for (const char letter : platform) {
+      pattern += contains("\\^$.|?*+()[{", {&letter, 1}) ? std::string{'\\', letter} : std::string{letter};
+    }
+    draft_.notes.emplace_back(
+        "binary only: the application gave the driver no source, so the case runs on this driver alone; "
+        "if the application keeps a cache of programs, empty it and capture again");
   }
-  draft.notes.emplace_back(
-      "binary only: the application gave the driver no source, so the case runs on this driver alone; "
-      "if the application keeps a cache of programs, empty it and capture again");
-}
+
+  const Trace& trace_;
+  CaseDraft& draft_;
+  HeaderMirror mirror_;
+  std::size_t units_ = 0;
+};
 
 }  // namespace
 
+std::string CaseDraft::name_in_case(const KernelRecord& kernel) const {
+  const auto found = program_names.find(kernel.build);
+  return found == program_names.end() ? kernel.name : found->second + ":" + kernel.name;
+}
+
 CaseDraft draft_program(const Trace& trace, const std::vector<std::uint64_t>& builds) {
-  std::vector<const BuildRecord*> inputs;
-  Strings link_options;
-  for (const std::uint64_t id : builds) gather_inputs(trace, id, inputs, link_options);
-  if (inputs.empty()) throw NotCapturable("its program was linked from nothing");
-  CaseDraft draft{{"captured"}, inputs[0]->application};
-  draft.subject.variants.emplace_back();
-  if (inputs.size() == 1 && inputs[0]->kind != CodeKind::source) {
-    set_compiled_program(*inputs[0], draft);
-  } else {
-    HeaderMirror mirror(draft.subject.files);
-    std::vector<Unit> units;
-    for (const BuildRecord* input : inputs) {
-      if (input->kind != CodeKind::source) throw NotCapturable("it takes several programs, and not all have source");
-      units.push_back(mirror.take(*input));
-    }
-    const Unit unit = units.size() == 1 ? units[0] : join_units(units, draft.subject.files);
-    if (units.size() > 1) {
-      draft.notes.push_back(
-          fmt::format("the application compiled {} sources apart; the case builds them as one", units.size()));
-    }
-    Strings options;
-    for (const BuildOption& option : unit.options) options.push_back(option.written);
-    for (const std::string& option : link_options) {
-      if (!has(options, option)) options.push_back(option);
-    }
-    draft.variant().program.options = join(options, " ");
-    draft.subject.files["kernel.cl"] = Blob(unit.source);
+  CaseDraft draft{{"captured"}};
+  Variant& variant = draft.subject.variants.emplace_back();
+  ProgramDrafter drafter(trace, draft);
+  variant.program = drafter.program_of(builds.at(0));
+  for (std::size_t index = 1; index < builds.size(); ++index) {
+    variant.more_programs.push_back(drafter.program_of(builds[index]));
+    variant.more_programs.back().name = draft.program_names[builds[index]] = fmt::format("program{}", index + 1);
   }
   draft.subject = regenerate_case(draft.subject);
   return draft;

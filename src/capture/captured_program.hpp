@@ -18,13 +18,14 @@ struct CaseDraft {
   Case subject;
   std::string application;
   Strings notes;
+  std::map<std::uint64_t, std::string> program_names;  ///< by build; the main program has none
 
+  std::string name_in_case(const KernelRecord& kernel) const;
   Variant& variant() { return subject.variants.at(0); }
   const Variant& variant() const { return subject.variants.at(0); }
 };
 
-/// The program of these builds, standing alone: its headers are among its files, and no path leaves the case.
-/// Several builds, or the inputs of a link, become one source that includes each.
+/// The programs of these builds, standing alone: their headers are among its files, and no path leaves the case.
 CaseDraft draft_program(const Trace& trace, const std::vector<std::uint64_t>& builds);
 
 }  // namespace clrepro

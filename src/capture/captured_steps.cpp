@@ -78,7 +78,7 @@ class StepWriter {
 
  private:
   const Parameter* parameter_of(const LaunchRecord& launch, std::size_t index) const {
-    const auto found = signatures_.find(launch.kernel.name);
+    const auto found = signatures_.find(draft_.name_in_case(launch.kernel));
     return found != signatures_.end() && index < found->second.size() ? &found->second[index] : nullptr;
   }
 
@@ -144,11 +144,7 @@ class StepWriter {
       is_aligned &= view.seen.origin % kSafeAlignment == 0;
     }
     if (first.image) return declare_image(root);
-    if (first.is_allocation) {
-      root.base = is_aligned ? 0 : lowest;
-      const std::string note = "the application used SVM or USM pointers; the case uses buffers in their place";
-      if (!has(draft_.notes, note)) draft_.notes.push_back(note);
-    }
+    if (first.storage != Storage::object) root.base = is_aligned ? 0 : lowest;
     const auto is_whole = [&](const View& view) {
       return view.seen.id == view.seen.root && view.seen.origin == root.base;
     };
@@ -163,6 +159,7 @@ class StepWriter {
     const std::string name = whole != root.views.end() ? whole->name : unused_name(root.views[0].name + "_parent");
     variant_.memory.push_back(
         {name, type, size / type.size(), first.root_flags & (kAccessFlags | kHostAccessFlags | kPlacementFlags)});
+    if (first.storage != Storage::object) variant_.memory.back().kind = Allocation{first.storage};
     for (const View& view : root.views) {
       if (is_whole(view)) continue;
       variant_.memory.push_back({view.name, view.type, view.seen.size / view.type.size(),
@@ -226,7 +223,7 @@ class StepWriter {
   }
 
   void add_step(const LaunchRecord& seen) {
-    Launch launch{seen.kernel.name, seen.global, seen.local, seen.offset};
+    Launch launch{draft_.name_in_case(seen.kernel), seen.global, seen.local, seen.offset};
     if (launch.offset == Sizes(launch.offset.size(), 0)) launch.offset.clear();
     const bool was_refused = seen.number == 0;
     for (std::size_t index = 0; index < seen.arguments.size(); ++index) {

@@ -5,7 +5,9 @@
 
 #include <cmath>
 
+#include "case/features.hpp"
 #include "result/wording.hpp"
+#include "runner/feature_refusals.hpp"
 #include "util/lookup.hpp"
 
 namespace clrepro {
@@ -69,6 +71,12 @@ Strings differing_memory(const Variant& observed, const Variant& reference) {
   return names;
 }
 
+Case fit_for(const Device& reference, Case subject) {
+  Variant& variant = subject.variants[0];
+  if (refusal_of_features(variant, reference)) variant = with_buffers_for_pointers(variant);
+  return subject;
+}
+
 bool has_results(const Run& run) {
   return run.outcome == Outcome::pass || run.outcome == Outcome::mismatch;
 }
@@ -95,7 +103,7 @@ void compare_with_reference(Workshop& workshop, CaseDraft draft, const SavedLaun
   std::string trouble = "the reference is the application's own device";
   for (const Device& reference : workshop.references()) {
     if (suspect != nullptr && suspect->identity == reference.identity) continue;
-    const Run run = workshop.replay(observed, &reference);
+    const Run run = workshop.replay(fit_for(reference, observed), &reference);
     if (!has_results(run)) {
       trouble = fmt::format("it could not be compared on {}: {}", reference.identity.name, describe(run));
       continue;
@@ -114,7 +122,8 @@ void compare_with_reference(Workshop& workshop, CaseDraft draft, const SavedLaun
   }
   if (witness == nullptr) throw NotCapturable(trouble);
 
-  if (varies(workshop, draft.subject, witness)) return set_apart("its output varies from run to run on the reference");
+  if (varies(workshop, fit_for(*witness, draft.subject), witness))
+    return set_apart("its output varies from run to run on the reference");
   // If the suspect does not repeat what it gave the application, its output varies too.
   const Run again = workshop.replay(observed, suspect);
   if (has_results(again)) {
@@ -136,7 +145,7 @@ void compare_with_reference(Workshop& workshop, CaseDraft draft, const SavedLaun
                      fmt::format("{} differs from the reference in {}", subject, join(differing, ", ")), kernel.device);
   const Run run = workshop.replay(draft.subject, suspect);
   const bool shows = run.outcome == Outcome::mismatch;
-  workshop.write(draft, {run, workshop.replay(draft.subject, witness)},
+  workshop.write(draft, {run, workshop.replay(fit_for(*witness, draft.subject), witness)},
                  {"", subject, kernel.name, launches[0]->record.number, run.outcome, shows,
                   (shows ? "it differs from the reference, outside the application too: "
                          : "it differs from the reference; outside the application, ") +

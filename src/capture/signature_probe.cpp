@@ -3,6 +3,7 @@
 #include <CL/cl.h>
 #include <fmt/format.h>
 
+#include "runner/build_plan.hpp"
 #include "util/lookup.hpp"
 
 namespace clrepro {
@@ -115,14 +116,18 @@ std::optional<std::vector<KernelInfo>> SignatureProbe::build(const Case& subject
   const auto ask = [&](const Request& request, Parts bulk = {}) {
     return worker->is_alive() ? worker->ask(request, std::move(bulk), deadline_in(seconds)) : Exchange{};
   };
-  const Program& program = subject.variants[0].program;
-  const fs::path folder = worker->prepare_directory(build_folder(subject, program));
+  const Variant& variant = subject.variants[0];
+  const fs::path folder = worker->prepare_directory(build_folder(subject, variant));
   if (ask(OpenRequest{device.platform_index, device.device_index, folder}).reply_as<Opened>() == nullptr) return {};
-  const Exchange building =
-      ask(BuildRequest{program.is_il(), build_options(program) + more_options, program.language == Language::binary},
-          {Blob(program_code(subject, program).text() + more_source)});
+  const auto builds = [&](PlannedBuild planned) {
+    if (planned.unit->language == Language::opencl_c) planned.request.options += more_options;
+    const std::string code = program_code(subject, *planned.unit).text();
+    const Exchange building =
+        ask(planned.request, {Blob(planned.unit == &variant.program ? code + more_source : code)});
+    return building.reply_as<Built>() != nullptr && building.reply_as<Built>()->error == CL_SUCCESS;
+  };
   std::optional<std::vector<KernelInfo>> described;
-  if (const auto* built = building.reply_as<Built>(); built != nullptr && built->error == CL_SUCCESS) {
+  if (std::ranges::all_of(plan_build(variant.program), builds)) {
     const Exchange asking = ask(KernelsRequest{kernels, true});
     if (const auto* answer = asking.reply_as<Kernels>()) described = answer->kernels;
   }

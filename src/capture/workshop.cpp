@@ -36,7 +36,7 @@ bool computes_in_half(const CaseDraft& draft) {
   return std::any_of(
              all.begin(), all.end(),
              [](const Memory& memory) { return memory.image() == nullptr && memory.type.scalar == Scalar::f16; }) &&
-         contains(searchable_code(draft.subject, draft.variant().program), "cl_khr_fp16");
+         contains(searchable_code(draft.subject, draft.variant()), "cl_khr_fp16");
 }
 
 }  // namespace
@@ -90,19 +90,21 @@ CaseDraft Workshop::draft_launches(const Trace& trace, const SavedLaunches& laun
 
   // One probe serves all the kernels of a program.
   const Device* device = find_device(launches[0]->record.kernel.device);
-  const auto [known, is_new] = signatures_.try_emplace(builds);
-  if (is_new && device != nullptr) {
-    Strings kernels;
-    for (const SavedLaunch& launch : trace.launches) {
-      const KernelRecord& kernel = launch.record.kernel;
-      if (has(builds, kernel.build) && !has(kernels, kernel.name)) kernels.push_back(kernel.name);
+  Signatures signatures;
+  for (const std::uint64_t build : builds) {
+    const auto [known, is_new] = signatures_.try_emplace(build);
+    if (is_new && device != nullptr) {
+      Strings kernels;
+      for (const SavedLaunch& launch : trace.launches) {
+        const KernelRecord& kernel = launch.record.kernel;
+        if (kernel.build == build && !has(kernels, kernel.name)) kernels.push_back(kernel.name);
+      }
+      const Case alone = draft_program(trace, {build}).subject;
+      known->second = probe_.read(alone, kernels, *device, allowed_seconds(trace)).value_or(Signatures{});
     }
-    known->second = probe_.read(draft.subject, kernels, *device, allowed_seconds(trace));
+    for (const auto& [name, parameters] : known->second) signatures[draft.name_in_case({0, build, name})] = parameters;
   }
-  if (!known->second && device != nullptr && draft.subject.files.contains("unit-2.cl")) {
-    throw NotCapturable("it takes several sources that were compiled apart, and they do not build as one");
-  }
-  add_launches(draft, launches, known->second.value_or(Signatures{}));
+  add_launches(draft, launches, signatures);
   if (device != nullptr && device->has_extension("cl_khr_fp16") && computes_in_half(draft)) {
     draft.variant().requirements.extensions.emplace_back("cl_khr_fp16");
   }

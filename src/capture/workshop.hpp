@@ -43,7 +43,7 @@ class Workshop {
   std::vector<Device> references_;
   std::map<SeenDevice, std::optional<Device>> found_;
   std::vector<std::pair<DeviceIdentity, Environment>> environments_;
-  std::map<std::vector<std::uint64_t>, std::optional<Signatures>> signatures_;  ///< by builds
+  std::map<std::uint64_t, Signatures> signatures_;  ///< by build
 };
 
 /// "launch 3 of sum", "launches 3 to 5".

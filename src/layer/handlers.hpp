@@ -88,19 +88,23 @@ inline constexpr auto create_sampler = [](Call& call, auto pass, auto... paramet
 
 inline constexpr auto allocate_svm = [](Call& call, auto pass, cl_context context, cl_svm_mem_flags flags,
                                         std::size_t size, cl_uint alignment) {
-  const auto remember = [&](void* made) { remember_allocation(made, size, false, (flags & CL_MEM_SVM_ATOMICS) != 0); };
+  const Storage storage = (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0 ? Storage::svm_fine : Storage::svm;
+  const auto remember = [&](void* made) {
+    remember_allocation(made, size, storage, (flags & CL_MEM_SVM_ATOMICS) != 0);
+  };
   return create_data(call, pass, remember, context, flags, size, alignment);
 };
 
 inline constexpr auto allocate_host_usm = [](Call& call, auto pass, cl_context context, auto properties,
                                              std::size_t size, auto... rest) {
-  const auto remember = [&](void* made) { remember_allocation(made, size, true, false); };
+  const auto remember = [&](void* made) { remember_allocation(made, size, Storage::usm_host, false); };
   return create_data(call, pass, remember, context, properties, size, rest...);
 };
 
+template <Storage Kind>
 inline constexpr auto allocate_usm = [](Call& call, auto pass, cl_context context, cl_device_id device, auto properties,
                                         std::size_t size, auto... rest) {
-  const auto remember = [&](void* made) { remember_allocation(made, size, true, false); };
+  const auto remember = [&](void* made) { remember_allocation(made, size, Kind, false); };
   return create_data(call, pass, remember, context, device, properties, size, rest...);
 };
 

@@ -134,12 +134,12 @@ void remember_sampler(cl_sampler sampler) {
   objects.by_handle[sampler] = seen;
 }
 
-void remember_allocation(const void* start, std::size_t size, bool is_usm, bool has_atomics) {
+void remember_allocation(const void* start, std::size_t size, Storage storage, bool has_atomics) {
   const std::uint64_t id = new_id();
   auto& objects = lasting<Objects>();
   const std::lock_guard lock(objects.mutex);
-  objects.allocations[reinterpret_cast<std::uintptr_t>(start)] = {{id, id, 0, size, 0, 0, std::nullopt, true},
-                                                                  {nullptr, start, is_usm, has_atomics}};
+  objects.allocations[reinterpret_cast<std::uintptr_t>(start)] = {{id, id, 0, size, 0, 0, std::nullopt, storage},
+                                                                  {nullptr, start, is_usm(storage), has_atomics}};
 }
 
 void forget_allocation(const void* start) {

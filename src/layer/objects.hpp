@@ -15,7 +15,7 @@ inline bool saves_data() {
 void remember_memory(cl_mem memory, cl_mem parent = nullptr, std::size_t origin = 0);
 void count_memory_reference(cl_mem memory, int change);
 void remember_sampler(cl_sampler sampler);
-void remember_allocation(const void* start, std::size_t size, bool is_usm, bool has_atomics);
+void remember_allocation(const void* start, std::size_t size, Storage storage, bool has_atomics);
 void forget_allocation(const void* start);
 
 /// An argument as the application set it.

@@ -92,7 +92,7 @@ struct SeenMemory {
   std::uint64_t flags = 0;
   std::uint64_t root_flags = 0;
   std::optional<Image> image;
-  bool is_allocation = false;
+  Storage storage = Storage::object;
 };
 
 struct UnsetArgument {};

@@ -40,8 +40,8 @@
 // These are reached only through a look-up by name.
 #define CLREPRO_EXTENSION_CALLS(X) \
   X(clCreateProgramWithILKHR, 4, create_from_il) X(clCreateBufferWithPropertiesINTEL, 6, create_memory) \
-  X(clHostMemAllocINTEL, 5, allocate_host_usm) X(clDeviceMemAllocINTEL, 6, allocate_usm) \
-  X(clSharedMemAllocINTEL, 6, allocate_usm) X(clMemFreeINTEL, 2, free_pointer) \
+  X(clHostMemAllocINTEL, 5, allocate_host_usm) X(clDeviceMemAllocINTEL, 6, allocate_usm<Storage::usm_device>) \
+  X(clSharedMemAllocINTEL, 6, allocate_usm<Storage::usm_shared>) X(clMemFreeINTEL, 2, free_pointer) \
   X(clMemBlockingFreeINTEL, 2, free_pointer) X(clSetKernelArgMemPointerINTEL, 3, set_pointer) \
   X(clEnqueueMemcpyINTEL, 8, pointer_transfer) X(clEnqueueCommandBufferKHR, 6, not_capturable)
 // clang-format on

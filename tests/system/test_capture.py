@@ -169,7 +169,8 @@ def test_wrong_choices(clrepro, oclgrind, options, message):
 
 
 def test_compile_and_link(capture, only_case, intel):
-    _, expected, _ = only_case(capture(intel, ["--all"], "linked"))
+    host, expected, _ = only_case(capture(intel, ["--all"], "linked"))
+    assert "-DBY=5" in host["program"]["options"] and "-DBY=3" in host["program"]["link"][0]["options"]
     assert expected["memory"]["v"]["values"][0] == 15
 
 
@@ -195,9 +196,11 @@ def test_il(capture, only_case, intel, need_program, tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["svm", "usm"])
-def test_pointers_become_buffers(capture, only_case, intel, kind):
-    _, expected, _ = only_case(capture(intel, ["--all"], "pointers", kind))
+def test_pointers_keep_their_storage(capture, only_case, intel, kind):
+    host, expected, _ = only_case(capture(intel, ["--all"], "pointers", kind))
     assert expected["memory"]["data"]["values"][:9] == [*range(12, 20), 11]
+    assert {memory.get("storage", kind)[:3] for memory in host["memory"].values()} == {kind}
+    assert any("storage" in memory for memory in host["memory"].values())
 
 
 def test_what_cannot_be_captured_is_named(capture, intel, oclgrind):
