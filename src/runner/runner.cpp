@@ -44,6 +44,16 @@ Run listing_failure(const Exchange& exchange, const Driver& driver, double timeo
   return run;
 }
 
+/// Those that clrepro has set for the driver stay as they are.
+Driver with_variables(Driver driver, const DriverVariables& variables) {
+  driver.variables.insert(variables.begin(), variables.end());
+  return driver;
+}
+
+std::string device_key(const Device& device) {
+  return fmt::format("{} {} {}", device.platform_index, device.device_index, device.driver.library);
+}
+
 std::string without_digits(std::string line) {
   std::erase_if(line, [](char letter) { return letter >= '0' && letter <= '9'; });
   return line;
@@ -86,7 +96,23 @@ void Runner::keep_only(const std::vector<Device>& devices) {
   });
 }
 
-Run Runner::run(const Case& subject, const Variant& variant, const Device& device, const RunOptions& options) {
+const Device& Runner::device_under(const DriverVariables& variables, const Device& usual) {
+  if (variables.empty() || usual.listing_failure) return usual;
+  const auto [known, is_new] = varied_devices_.try_emplace({device_key(usual), variables}, usual);
+  if (!is_new) return known->second;
+  const Driver driver = with_variables(usual.driver, variables);
+  const Exchange loading = WorkerProcess(driver, keep_caches_).load(kDefaultListingSeconds);
+  Survey listed;
+  if (const auto* inventory = loading.reply_as<Inventory>()) add_inventory(listed, driver, *inventory, "");
+  for (const Device& device : listed.devices) {
+    if (device.platform_index == usual.platform_index && device.device_index == usual.device_index)
+      known->second.properties = device.properties;
+  }
+  return known->second;
+}
+
+Run Runner::run(const Case& subject, const Variant& variant, const Device& chosen, const RunOptions& options) {
+  const Device& device = device_under(variant.variables, chosen);
   Run run = blank_run(subject, variant, device, options);
   if (device.listing_failure) {
     run = *device.listing_failure;
@@ -112,9 +138,10 @@ Run Runner::run(const Case& subject, const Variant& variant, const Device& devic
   if (run.outcome == Outcome::pass && variant.expected.time) {
     judged.keep_program = false;
     judge_time(run, subject, variant, describe_machine().processor, [&](const Variant& timed) {
-      const auto reason = refusal_by_device(subject, timed, device);
+      const Device& same = device_under(timed.variables, chosen);
+      const auto reason = refusal_by_device(subject, timed, same);
       return reason ? Run{.outcome = Outcome::unsupported, .reason = *reason}
-                    : run_rounds(subject, timed, device, judged);
+                    : run_rounds(subject, timed, same, judged);
     });
   }
   if (options.save_binary && run.rounds > 0 && (!run.failure || run.failure->site.stage > Stage::build)) {
@@ -148,8 +175,7 @@ Run Runner::run_rounds(const Case& subject, const Variant& variant, const Device
   };
   const std::size_t rounds =
       std::max(options.repeat.value_or(variant.repeat), variant.expected.time ? kTimedRounds : 0);
-  Driver driver = device.driver;
-  driver.variables.insert(variant.variables.begin(), variant.variables.end());
+  const Driver driver = with_variables(device.driver, variant.variables);
   auto& kept = kept_workers_[driver.library];
   // A crash ends its worker. The remaining rounds get a new one, so that the rate is still measured.
   for (bool more = true; more && total.rounds < rounds;) {
@@ -218,7 +244,7 @@ const Run& Runner::control_run(const Device& device, double timeout_seconds) {
 }
 
 Runner::Health& Runner::health_of(const Device& device) {
-  return health_[fmt::format("{} {} {}", device.platform_index, device.device_index, device.driver.library)];
+  return health_[device_key(device)];
 }
 
 }  // namespace clrepro

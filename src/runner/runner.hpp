@@ -22,7 +22,7 @@ class Runner {
   void keep_only(const std::vector<Device>& devices);
 
   /// The program's SPIR-V must have been made. The run has no environment yet.
-  Run run(const Case& subject, const Variant& variant, const Device& device, const RunOptions& options);
+  Run run(const Case& subject, const Variant& variant, const Device& chosen, const RunOptions& options);
 
   /// Whether a run with `keep_worker` would get a worker that has run something.
   bool has_kept_worker(const Device& device) const;
@@ -38,6 +38,8 @@ class Runner {
     bool stopped_answering = false;
   };
 
+  /// With the limits and extensions that it has under a case's variables.
+  const Device& device_under(const DriverVariables& variables, const Device& usual);
   Run run_rounds(const Case& subject, const Variant& variant, const Device& device, const RunOptions& options);
   void add_program_binary(Run& run, const Case& subject, const Variant& variant, const Device& device);
   const Run& control_run(const Device& device, double timeout_seconds);
@@ -48,6 +50,7 @@ class Runner {
   /// By library, and then by the case's variables, since a driver reads those as it loads.
   std::map<std::string, std::map<DriverVariables, std::unique_ptr<WorkerProcess>>> kept_workers_;
   std::map<std::string, Health> health_;
+  std::map<std::pair<std::string, DriverVariables>, Device> varied_devices_;
 };
 
 }  // namespace clrepro

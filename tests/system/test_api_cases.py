@@ -46,7 +46,7 @@ def test_variables_reach_the_driver_for_their_variant_alone(both, make_case, clr
         "small": {"/variables": {"OCLGRIND_MAX_WGSIZE": 8}}, "again": {"/title": "no variables"}})
     for command in ("run", "regress"):
         runs = clrepro.json(command, case, "--icd", oclgrind)["runs"]
-        assert [run["outcome"] == "pass" for run in runs] == [True, False, True]
+        assert [run["outcome"] for run in runs] == ["pass", "unsupported", "pass"]
     assert both(case, "oclgrind")["small"]["outcome"] == "unsupported"
 
 
@@ -59,7 +59,7 @@ def test_a_callback_must_come_once(order, text, clrepro, make_case, faulty_icd):
 def test_an_event_must_end_as_expected(both, make_case):
     case = make_case(steps=[{"user_event": "go"}, {**LAUNCH, "wait": "go", "event": "done"}, {"set_event": "go"}],
                      expected={"events": {"done": "error"}}, variants={"failed": {"/steps/2/status": -5}})
-    runs = both(case, "intel-cpu")
+    runs = both(case, "pocl-3.1")
     assert "CL_COMPLETE instead of an error" in runs["base"]["unmet"][0]["text"]
     assert runs["failed"]["outcome"] == "pass"
 
@@ -85,7 +85,7 @@ def test_only_a_clean_and_listed_refusal_passes(both, make_case, clrepro, faulty
 
 def test_a_failed_link_names_its_call(both, make_case):
     case = make_case(program={"link": [{"source": "again.cl"}]}, files={"again.cl": "kernel void twice() {}"})
-    run = both(case, "oclgrind")["base"]
+    run = both(case, "intel-cpu")["base"]
     assert (run["outcome"], run["failure"]["call"]) == ("build-error", "clLinkProgram")
 
 
@@ -116,7 +116,7 @@ def test_the_report_tells_all_that_the_host_does(clrepro):
               "native-sqrt-not-slower": "2 is the fixed point", "image-regions": "the same as in back"}
     for name, text in wanted.items():
         clrepro("pack", CASES / name, "--no-run", "-o", f"{name}.zip", code=0)
-        assert text in clrepro("show", f"{name}.zip", "--format", "markdown", code=0).stdout
+        assert text in clrepro("show", f"{name}.zip", "--format", "forum", code=0).stdout
 
 
 def test_triage_does_not_blame_the_driver_for_a_missing_wait(clrepro, oclgrind, intel, tmp_path):

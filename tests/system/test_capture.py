@@ -149,7 +149,7 @@ def test_a_crash_behind_a_user_event(capture, only_case, pocl):
 
 def test_a_range_is_one_case(capture, only_case, oclgrind):
     host, expected, _ = only_case(capture(oclgrind, ["--launch", "2-3"], "chain"))
-    assert [step.get("kernel") for step in host["steps"]] == ["add", None, "times"]
+    assert [step.get("kernel") for step in host["steps"]] == ["add", None, "program2:times"]
     assert host["steps"][1] == {"write": "data", "offset": 3, "data": {"values": [77]}}
     assert expected["memory"]["data"]["values"][:4] == [20, 22, 24, 154]
 
