@@ -5,9 +5,46 @@
 #include <algorithm>
 
 namespace clrepro {
+namespace {
+
+void start_deflate(isal_zstream& stream, std::vector<std::uint8_t>& workspace) {
+  workspace.resize(ISAL_DEF_LVL1_DEFAULT);
+  isal_deflate_init(&stream);
+  stream.level = 1;
+  stream.level_buf = workspace.data();
+  stream.level_buf_size = static_cast<std::uint32_t>(workspace.size());
+}
+
+/// Whether samples of it shrink by less than an eighth, as random floats do, while it is too large to upload in any
+/// event. Searching such data for repeats would be most of the time of packing.
+bool is_large_noise(std::string_view content) {
+  constexpr std::size_t kSmallest = 128 << 20;
+  constexpr std::size_t kSamples = 64;
+  constexpr std::uint32_t kSampleSize = 64 << 10;
+  if (content.size() < kSmallest) return false;
+  std::vector<std::uint8_t> workspace;
+  std::vector<std::uint8_t> output(std::size_t{2} * kSampleSize);
+  const auto stream = std::make_unique<isal_zstream>();
+  std::size_t deflated = 0;
+  for (std::size_t sample = 0; sample < kSamples; ++sample) {
+    start_deflate(*stream, workspace);
+    stream->next_in =
+        reinterpret_cast<std::uint8_t*>(const_cast<char*>(content.data())) + content.size() / kSamples * sample;
+    stream->avail_in = kSampleSize;
+    stream->end_of_stream = 1;
+    stream->next_out = output.data();
+    stream->avail_out = static_cast<std::uint32_t>(output.size());
+    if (isal_deflate(stream.get()) != COMP_OK) return false;
+    deflated += stream->total_out;
+  }
+  return deflated > kSamples * kSampleSize / 8 * 7;
+}
+
+}  // namespace
 
 FastDeflate::FastDeflate(Blob content)
     : content_(std::move(content)),
+      is_stored_(is_large_noise(content_.view())),
       crc_(crc32_gzip_refl(0, reinterpret_cast<const unsigned char*>(content_.data()), content_.size())) {}
 
 zip_source_t* FastDeflate::source_for(zip_t* archive) {
@@ -21,14 +58,11 @@ zip_int64_t FastDeflate::serve(void* data, zip_uint64_t size, zip_source_cmd_t c
   switch (command) {
     case ZIP_SOURCE_OPEN:
       stream_ = std::make_unique<isal_zstream>();
-      workspace_.resize(ISAL_DEF_LVL1_DEFAULT);
-      isal_deflate_init(stream_.get());
-      stream_->level = 1;
-      stream_->level_buf = workspace_.data();
-      stream_->level_buf_size = static_cast<std::uint32_t>(workspace_.size());
-      offered_ = 0;
+      start_deflate(*stream_, workspace_);
+      offered_ = block_left_ = 0;
+      block_header_.clear();
       return 0;
-    case ZIP_SOURCE_READ: return deflate_into(data, size);
+    case ZIP_SOURCE_READ: return is_stored_ ? store_into(static_cast<char*>(data), size) : deflate_into(data, size);
     case ZIP_SOURCE_STAT: {
       auto* status = static_cast<zip_stat_t*>(data);
       zip_stat_init(status);
@@ -50,6 +84,24 @@ zip_int64_t FastDeflate::serve(void* data, zip_uint64_t size, zip_source_cmd_t c
     case ZIP_SOURCE_FREE: return 0;
     default: return -1;
   }
+}
+
+/// As deflate's stored blocks: a byte that marks the last one, the length, and the length's complement.
+zip_int64_t FastDeflate::store_into(char* data, std::size_t size) {
+  if (block_left_ == 0 && offered_ < content_.size()) {
+    block_left_ = std::min<std::size_t>(content_.size() - offered_, UINT16_MAX);
+    const auto low = static_cast<char>(block_left_);
+    const auto high = static_cast<char>(block_left_ >> 8U);
+    block_header_ = {offered_ + block_left_ == content_.size() ? '\1' : '\0', low, high, static_cast<char>(~low),
+                     static_cast<char>(~high)};
+  }
+  const std::size_t of_header = block_header_.copy(data, size);
+  block_header_.erase(0, of_header);
+  const std::size_t of_block =
+      content_.view().copy(data + of_header, std::min(size - of_header, block_left_), offered_);
+  offered_ += of_block;
+  block_left_ -= of_block;
+  return static_cast<zip_int64_t>(of_header + of_block);
 }
 
 zip_int64_t FastDeflate::deflate_into(void* data, zip_uint64_t size) {

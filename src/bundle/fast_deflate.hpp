@@ -22,7 +22,12 @@ class FastDeflate {
   zip_int64_t serve(void* data, zip_uint64_t size, zip_source_cmd_t command);
   zip_int64_t deflate_into(void* data, zip_uint64_t size);
 
+  zip_int64_t store_into(char* data, std::size_t size);
+
   Blob content_;
+  bool is_stored_;
+  std::string block_header_;  ///< what is left of it, and of its block
+  std::size_t block_left_ = 0;
   zip_uint32_t crc_;
   std::size_t offered_ = 0;
   std::unique_ptr<isal_zstream> stream_;

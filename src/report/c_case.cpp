@@ -16,7 +16,7 @@ namespace {
 
 class Translator {
  public:
-  explicit Translator(const Case& subject) : subject_(subject) {}
+  explicit Translator(const Case& subject) : subject_(subject), pool_(subject.files) {}
 
   CaseInC translate() {
     for (const Variant& variant : subject_.variants) note_features(variant);

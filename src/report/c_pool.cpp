@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::size_t kMostLanesInC = 256;
 constexpr std::size_t kLongestSourceInC = 64 << 10;
+/// From here up, a second copy of the data would matter more than a folder that stands alone.
+constexpr std::size_t kSmallestSharedData = 4 << 20;
 /// C99 promises string literals of only 4095 characters.
 constexpr std::size_t kLongestLiteral = 2000;
 
@@ -46,7 +48,19 @@ std::string CPool::file(const std::string& wish, const std::string& ending, cons
   const std::string name = define_once(wish, ending + sha256(content.view()), [&](const std::string& unique) {
     code.files["data/" + unique + ending] = content;
   });
-  return fmt::format("from_file(\"data/{}{}\", {})", name, ending, content.size());
+  return fmt::format("from_file(\"data/{}{}\", 0, {})", name, ending, content.size());
+}
+
+std::string CPool::listed(const ListedValues& values, Scalar scalar, std::size_t count, const std::string& wish) {
+  const Blob& lanes = values.lanes;
+  if (count <= kMostLanesInC) return array(wish, c_array({scalar, lanes.view()}));
+  const auto original = case_files_.find(values.file);
+  if (lanes.size() < kSmallestSharedData || original == case_files_.end()) return file(wish, ".bin", lanes);
+  const std::string_view whole = original->second.view();
+  const std::size_t start = whole.size() - std::min(whole.size(), lanes.size());
+  if (whole.data() + start != lanes.data() && whole.substr(start) != lanes.view()) return file(wish, ".bin", lanes);
+  need({"from_file"});
+  return fmt::format("from_file({}, {}, {})", c_string("../case/" + values.file), start, lanes.size());
 }
 
 std::string CPool::data(const Data& values, Scalar scalar, std::size_t count, const std::string& wish) {
@@ -62,10 +76,7 @@ std::string CPool::data(const Data& values, Scalar scalar, std::size_t count, co
     need({is_float(scalar) ? for_floats : for_integers});
     return fmt::format("{}({}, {}", is_float(scalar) ? for_floats : for_integers, type, count);
   };
-  return std::visit(Overloaded{[&](const ListedValues& listed) {
-                                 return count > kMostLanesInC ? file(wish, ".bin", listed.lanes)
-                                                              : array(wish, c_array({scalar, listed.lanes.view()}));
-                               },
+  return std::visit(Overloaded{[&](const ListedValues& all) { return listed(all, scalar, count, wish); },
                                [&](const FillValue&) {
                                  need({"repeated"});
                                  return fmt::format("repeated({}, {}, {})", type, count,

@@ -14,6 +14,8 @@ namespace clrepro {
 /// Each function gives the C expression for what it was handed, named after `wish` if it is new.
 class CPool {
  public:
+  explicit CPool(const FileTree& case_files) : case_files_(case_files) {}
+
   CaseInC code;
 
   void need(std::initializer_list<const char*> helpers) { code.helpers.insert(helpers.begin(), helpers.end()); }
@@ -25,9 +27,11 @@ class CPool {
   std::string source(const std::string& wish, const Blob& text);
 
  private:
+  std::string listed(const ListedValues& values, Scalar scalar, std::size_t count, const std::string& wish);
   std::string define_once(const std::string& wish, const std::string& content,
                           const std::function<void(const std::string&)>& define);
 
+  const FileTree& case_files_;
   std::map<std::string, std::string> names_;  ///< by content
   std::set<std::string> taken_;
 };

@@ -22,6 +22,8 @@ for clang in "$ndk"/toolchains/llvm/prebuilt/*/bin/clang; do break; done
 "$clang" --target="$target" -g repro.c -o android/repro -ldl -lm
 adb shell "rm -rf $remote"
 adb push . $remote >/dev/null
+# Large data is not copied into this folder.
+if grep -q 'from_file("\.\./case/' repro.c; then adb push ../case "$(dirname $remote)/" >/dev/null; fi
 
 # The device's shell reads the command again, so each option is quoted for it.
 options=
