@@ -4,6 +4,9 @@
 
 #include <ctime>
 
+#include <future>
+
+#include "bundle/limits.hpp"
 #include "bundle/run_files.hpp"
 #include "bundle/zip_archive.hpp"
 #include "case/case_reader.hpp"
@@ -13,11 +16,13 @@
 #include "report/standalone.hpp"
 #include "result/timing.hpp"
 #include "util/error.hpp"
+#include "util/safeguards.hpp"
 #include "util/sha256.hpp"
 
 namespace clrepro {
 namespace {
 
+constexpr std::size_t kSmallestHashedAside = 32 << 20;
 const std::string kManifest = "manifest.json";
 
 FileTree files_below(const FileTree& files, const std::string& prefix) {
@@ -87,6 +92,7 @@ Bundle read_bundle(const fs::path& path) {
          is_folder(path) || is_file(path) ? "not a bundle; `clrepro pack` makes one from a case"
                                           : "no such file or folder");
   }
+  safeguards().has_foreign_input = true;
   const std::optional<fs::path> folder = is_folder(path) ? unzipped_folder(path) : std::nullopt;
   CaseSource offered = folder ? CaseSource(*folder) : CaseSource(without_top_folder(read_zip(path), path), name);
   const JsonDocument document(offered.display_name(kManifest), offered.use(kManifest).view());
@@ -97,7 +103,14 @@ Bundle read_bundle(const fs::path& path) {
 
   // Only what the manifest lists is read, so a program built in an unzipped bundle does no harm.
   Bundle bundle;
-  for (const auto& [file, hash] : manifest.at("files").members()) {
+  const auto listed = manifest.at("files").members();
+  if (folder) {
+    long double bytes = 0;
+    for (const auto& [file, hash] : listed)
+      bytes += stays_inside(file) && is_file(*folder / file) ? fs::file_size(*folder / file) : 0;
+    check_contents(listed.size(), bytes, name);
+  }
+  for (const auto& [file, hash] : listed) {
     if (!stays_inside(file)) hash.reject("this path leads outside the bundle");
     const std::string stored = name_as_stored(offered, file, hash.text());
     if (!offered.has(stored)) fail("{}: {} is missing", name, file);
@@ -120,10 +133,14 @@ Bundle read_bundle(const fs::path& path) {
   return bundle;
 }
 
-Bundle read_case_or_bundle(const fs::path& path) {
+Bundle read_case_or_bundle(const fs::path& path, Purpose purpose) {
   if (is_file(path) && path.extension() == ".cl")
     fail("{}: name the case's folder, which holds this kernel and a host.json", path.string());
-  if (is_bundle(path)) return read_bundle(path);
+  if (is_bundle(path)) {
+    Bundle bundle = read_bundle(path);
+    if (purpose == Purpose::running) check_demands(bundle, path.string());
+    return bundle;
+  }
   if (is_file(path)) return {read_case_directory(path.has_parent_path() ? path.parent_path() : ".")};
   if (!is_folder(path)) fail("{}: no such case or bundle", path.string());
   if (!is_file(path / "host.json")) fail("{}: not a case: the folder has no host.json", path.string());
@@ -148,9 +165,14 @@ void write_bundle(const fs::path& path, const Bundle& bundle, const Templates& t
                 {"version", CLREPRO_VERSION}, {"created", fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(created))},
                 {"case", subject.name},       {"runs", run_folders}};
   FileTree entries;
+  std::map<std::string, std::future<std::string>> hashes;
+  for (const auto& [name, content] : files) {
+    hashes[name] = std::async(content.size() >= kSmallestHashedAside ? std::launch::async : std::launch::deferred,
+                              sha256, content.view());
+  }
   for (const auto& [name, content] : files) {
     throw_if_interrupted();
-    manifest["files"][name] = sha256(content.view());
+    manifest["files"][name] = hashes[name].get();
     entries[fmt::format("{}/{}", top, name)] = content;
   }
   entries[top + "/" + kManifest] = Blob(pretty_json(manifest));

@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "bundle/fast_deflate.hpp"
+#include "bundle/limits.hpp"
 #include "os/interrupt.hpp"
 #include "util/error.hpp"
 
@@ -59,6 +60,34 @@ Blob read_entry(zip_t* archive, const zip_stat_t& entry, const std::string& labe
   return Blob(std::move(bytes));
 }
 
+std::string entry_label(const std::string& zip, const std::string& entry) {
+  return fmt::format("{}: the entry {}", zip, entry);
+}
+
+/// All are checked before any is unpacked.
+std::map<std::string, zip_stat_t> list_entries(zip_t* archive, const std::string& zip) {
+  const auto count = static_cast<zip_uint64_t>(zip_get_num_entries(archive, 0));
+  std::map<std::string, zip_stat_t> entries;
+  long double unpacked = 0;
+  check_contents(count, 0, zip);
+  for (zip_uint64_t index = 0; index < count; ++index) {
+    zip_stat_t entry;
+    if (zip_stat_index(archive, index, 0, &entry) != 0) fail("{} is damaged: {}", zip, zip_strerror(archive));
+    const std::string written = replace_all(entry.name, "\\", "/");  // as some Windows tools write it
+    const std::string label = entry_label(zip, written);
+    zip_uint8_t system = 0;
+    zip_uint32_t attributes = 0;
+    zip_file_get_external_attributes(archive, index, 0, &system, &attributes);
+    if (!stays_inside(written)) fail("{} leads outside the bundle", label);
+    if (system == ZIP_OPSYS_UNIX && S_ISLNK(attributes >> 16U)) fail("{} is a link, which no bundle holds", label);
+    if (written.ends_with('/')) continue;
+    if (!entries.emplace(fs::path(written).lexically_normal().string(), entry).second) fail("{} is there twice", label);
+    unpacked += static_cast<long double>(entry.size);
+  }
+  check_contents(count, unpacked, zip);
+  return entries;
+}
+
 }  // namespace
 
 void write_zip(const fs::path& path, const FileTree& files, std::int64_t unix_time) {
@@ -89,25 +118,12 @@ void write_zip(const fs::path& path, const FileTree& files, std::int64_t unix_ti
 }
 
 FileTree read_zip(const fs::path& path) {
+  check_zip_directory(read_file(path).view(), path.string());
   const Archive archive = open_archive<UserError>(path, ZIP_RDONLY, "read");
+  const std::map<std::string, zip_stat_t> entries = list_entries(archive.get(), path.string());
   FileTree files;
-  const auto count = static_cast<zip_uint64_t>(zip_get_num_entries(archive.get(), 0));
-  for (zip_uint64_t index = 0; index < count; ++index) {
-    zip_stat_t entry;
-    if (zip_stat_index(archive.get(), index, 0, &entry) != 0)
-      fail("{} is damaged: {}", path.string(), zip_strerror(archive.get()));
-    const std::string written = replace_all(entry.name, "\\", "/");  // as some Windows tools write it
-    const std::string label = fmt::format("{}: the entry {}", path.string(), written);
-    zip_uint8_t system = 0;
-    zip_uint32_t attributes = 0;
-    zip_file_get_external_attributes(archive.get(), index, 0, &system, &attributes);
-    if (!stays_inside(written)) fail("{} leads outside the bundle", label);
-    if (system == ZIP_OPSYS_UNIX && S_ISLNK(attributes >> 16U)) fail("{} is a link, which no bundle holds", label);
-    if (written.ends_with('/')) continue;
-    const std::string name = fs::path(written).lexically_normal().string();
-    if (files.contains(name)) fail("{} is there twice", label);
-    files[name] = read_entry(archive.get(), entry, label);
-  }
+  for (const auto& [name, entry] : entries)
+    files[name] = read_entry(archive.get(), entry, entry_label(path.string(), name));
   return files;
 }
 

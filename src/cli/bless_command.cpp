@@ -42,7 +42,7 @@ int bless_case(Console& console, const BlessOptions& options) {
   }
   BlessSettings settings = options.settings;
   settings.may_overwrite |= !options.output.empty();
-  const Case packed = is_packed ? read_bundle(given).subject : Case{};
+  const Case packed = is_packed ? read_case_or_bundle(given).subject : Case{};
   const Blessing blessing = is_packed ? bless(CaseSource(packed.files, options.path + "/case"), packed.name, settings)
                                       : bless(CaseSource(folder), real_path(folder).filename().string(), settings);
   if (blessing.obstacle) return report_unblessed(console, blessing);

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "cli/safeguard_options.hpp"
 #include "result/run_json.hpp"
 #include "util/lookup.hpp"
 
@@ -21,6 +22,7 @@ CLI::App& add_command(CLI::App& app, Console& console, const std::string& name, 
       ->envname("CLREPRO_TEMPLATES")
       ->type_name("DIR")
       ->group("Output");
+  add_reading_limits(command);
   command.callback([&console, action = std::move(action)] { console.exit_code = action(); });
   return command;
 }
@@ -69,6 +71,7 @@ void add_run_options(CLI::App& command, Console& console, RunSettings& settings)
       .add_option("--timeout", settings.options.timeout_seconds, "The time allowed for the build, and for each round")
       ->check(positive_number())
       ->type_name("SECONDS");
+  add_sandbox_options(command, console);
 }
 
 void add_target_option(CLI::App& command, Strings& targets, const std::string& description) {

@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "cli/safeguard_options.hpp"
 #include "report/run_view.hpp"
 #include "util/encoding.hpp"
 #include "util/error.hpp"
@@ -96,6 +97,7 @@ void add_compile_command(CLI::App& app, Console& console) {
   command.add_option("--timeout", options->settings.options.timeout_seconds, "The time allowed for each build")
       ->check(positive_number())
       ->type_name("SECONDS");
+  add_sandbox_options(command, console);
 }
 
 }  // namespace clrepro

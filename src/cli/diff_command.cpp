@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "cli/safeguard_options.hpp"
 #include "report/run_view.hpp"
 #include "result/run_json.hpp"
 #include "result/wording.hpp"
@@ -78,7 +79,7 @@ Json difference_view(const BundleDifference& difference, const DiffOptions& opti
 /// With --target, the code is compiled now, and the record is set aside.
 Bundle read_side(const std::string& path, const DiffOptions& options) {
   const std::vector<Target> targets = parse_targets(options.targets);
-  Bundle bundle = read_case_or_bundle(path);
+  Bundle bundle = read_case_or_bundle(path, Purpose::viewing);
   const Strings& names = options.settings.variants;
   chosen_variants(bundle.subject, names);
   if (!targets.empty()) bundle.runs = compile_case(bundle.subject, targets, options.settings);
@@ -133,6 +134,7 @@ void add_diff_command(CLI::App& app, Console& console) {
       ->allow_extra_args(false)
       ->type_name("NAME");
   add_target_option(command, options->targets, "Compile for this GPU now, in place of the record; repeatable");
+  add_sandbox_options(command, console);
 }
 
 }  // namespace clrepro

@@ -5,6 +5,7 @@
 #include "cli/results_output.hpp"
 #include "runner/environment_probe.hpp"
 #include "util/error.hpp"
+#include "util/safeguards.hpp"
 #include "util/sha256.hpp"
 
 namespace clrepro {
@@ -87,6 +88,10 @@ int regress_archive(Console& console, RegressOptions& options) {
     plan.pack_failures = std::bind_front(&FailurePacker::pack, &packer);
   }
 
+  // From the start, or whether a case is confined would depend on its place in the archive.
+  for (const auto& entry : plan.selection.entries) {
+    if (is_bundle(entry.path)) safeguards().has_foreign_input = true;
+  }
   Session session(options.settings);
   plan.devices = session.devices();
   plan.run_options = {options.settings.options.repeat, options.settings.options.timeout_seconds};

@@ -20,9 +20,9 @@ void prepare_supervised_child(int last_descriptor) {
   std::setvbuf(stdout, nullptr, _IONBF, 0);
 }
 
-void become_program(int descriptor, char** arguments) {
+void become_program(std::optional<int> descriptor, char** arguments) {
   char start = 0;
-  if (read(descriptor, &start, 1) == 1) execv(arguments[0], arguments);
+  if (!descriptor || read(*descriptor, &start, 1) == 1) execv(arguments[0], arguments);
   std::perror(arguments[0]);
   _exit(127);
 }

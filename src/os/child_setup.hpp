@@ -15,7 +15,7 @@ namespace clrepro {
 void prepare_supervised_child(int last_descriptor);
 
 /// Waits for a byte on `descriptor`, and then replaces this process with the program. Exits with 127 if it cannot.
-[[noreturn]] void become_program(int descriptor, char** arguments);
+[[noreturn]] void become_program(std::optional<int> descriptor, char** arguments);
 
 /// Sends stdout to another descriptor while it lives.
 class StdoutRedirection {

@@ -6,7 +6,9 @@
 #include "check/oclgrind_check.hpp"
 #include "reduce/candidate.hpp"
 #include "reduce/source.hpp"
+#include "runner/confinement.hpp"
 #include "util/lookup.hpp"
+#include "util/safeguards.hpp"
 
 namespace clrepro {
 namespace {
@@ -109,7 +111,9 @@ Strings clang_objections(const Case& subject, const Device& suspect) {
       contains(searchable_code(subject, program), "sub_group"))
     words.emplace_back("-cl-std=CL2.0");
   words.push_back("./" + program.file);
-  const ProgramResult result = run_program({words, current_variables(), scratch.path()}, kClangSeconds);
+  const Command plain{words, current_variables(), scratch.path()};
+  const ProgramResult result =
+      run_program(safeguards().confines() ? confined(plain, scratch.path(), *clang) : plain, kClangSeconds);
   Strings found = warning_objections(result.errors);
   if (!result.status.succeeded()) found.emplace_back("clang does not compile it");
   return found;

@@ -1,5 +1,6 @@
 #include "runner/compiler_process.hpp"
 
+#include "runner/confinement.hpp"
 #include "runner/worker_process.hpp"
 
 namespace clrepro {
@@ -14,8 +15,9 @@ CompilerResult run_compiler(const Strings& arguments, const fs::path& scratch, D
   Link pipe = make_output_pipe();
   const Link start = make_socket_link();
   const int output = pipe.theirs.number();
-  SupervisedProcess process(
-      {launcher, variables, scratch, {{1, output}, {2, output}, {kWorkerChannel, start.theirs.number()}}});
+  const Command plain{
+      launcher, variables, scratch, {{1, output}, {2, output}, {kWorkerChannel, start.theirs.number()}}};
+  SupervisedProcess process(safeguards().confines() ? confined(plain, scratch, arguments.at(0)) : plain);
   pipe.theirs = Descriptor();
   process.expect_exit();
   send_some(start.ours.number(), "!");

@@ -23,6 +23,7 @@ struct RunOptions {
   bool keep_worker = false;
   bool keep_program = false;  ///< with `keep_worker`: the next run is of this case, with the same program
   bool save_binary = false;
+  bool is_own_code = false;  ///< so it needs no sandbox
 };
 
 /// Takes one variant through one worker that has loaded its driver, and judges what comes back.

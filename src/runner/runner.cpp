@@ -155,6 +155,14 @@ Run Runner::run(const Case& subject, const Variant& variant, const Device& chose
   if (may_have_broken_device) health.control.reset();
   if (options.on_progress) options.on_progress("trying a trivial kernel");
   const Run& control = control_run(device, run.timeout_seconds);
+  if (control.failed() && !may_have_broken_device && sandbox_breaks(device, run.timeout_seconds)) {
+    Run skipped = blank_run(subject, variant, device, options);
+    skipped.reason = fmt::format(
+        "a trivial kernel works outside the sandbox, but inside it {}. Name the driver's other "
+        "files with --sandbox-allow, or use --no-sandbox if you trust the case",
+        describe(control));
+    return skipped;
+  }
   run.control = {!control.failed(), control.failed() ? describe(control) : ""};
   health.stopped_answering = may_have_broken_device && run.outcome == Outcome::timeout && control.failed();
   return run;
@@ -176,6 +184,7 @@ Run Runner::run_rounds(const Case& subject, const Variant& variant, const Device
   const std::size_t rounds =
       std::max(options.repeat.value_or(variant.repeat), variant.expected.time ? kTimedRounds : 0);
   const Driver driver = with_variables(device.driver, variant.variables);
+  const bool is_confined = safeguards().confines() && !options.is_own_code;
   auto& kept = kept_workers_[driver.library];
   // A crash ends its worker. The remaining rounds get a new one, so that the rate is still measured.
   for (bool more = true; more && total.rounds < rounds;) {
@@ -183,8 +192,8 @@ Run Runner::run_rounds(const Case& subject, const Variant& variant, const Device
     if (options.keep_worker && kept.contains(variant.variables))
       worker = std::move(kept.extract(variant.variables).mapped());
     if (!worker && variant.variables.empty()) worker = std::move(unused_workers_[driver.library]);
-    if (!worker) {
-      worker = std::make_unique<WorkerProcess>(driver, keep_caches_);
+    if (!worker || worker->is_confined() != is_confined) {
+      worker = std::make_unique<WorkerProcess>(driver, keep_caches_, is_confined);
       const double listing_seconds = std::max(timeout, kDefaultListingSeconds);
       if (const Exchange loading = worker->load(listing_seconds); !loading.reply) {
         Run failed = listing_failure(loading, device.driver, listing_seconds);
@@ -233,18 +242,29 @@ bool Runner::retire_kept_worker(const Device& device, double timeout_seconds) {
   return all_clean;
 }
 
+Run Runner::run_trivial_kernel(const Device& device, double timeout_seconds, bool outside_sandbox) {
+  Case trivial = control_case();
+  if (device.driver.api == Api::level_zero) use_trivial_spirv(trivial);
+  return run_rounds(
+      trivial, trivial.variants[0], device,
+      {.repeat = 1, .timeout_seconds = std::clamp(timeout_seconds, 10.0, 30.0), .is_own_code = outside_sandbox});
+}
+
 const Run& Runner::control_run(const Device& device, double timeout_seconds) {
   std::optional<Run>& control = health_of(device).control;
-  if (!control) {
-    Case trivial = control_case();
-    if (device.driver.api == Api::level_zero) use_trivial_spirv(trivial);
-    control = run_rounds(trivial, trivial.variants[0], device, {1, std::clamp(timeout_seconds, 10.0, 30.0)});
-  }
+  if (!control) control = run_trivial_kernel(device, timeout_seconds, false);
   return *control;
 }
 
+bool Runner::sandbox_breaks(const Device& device, double timeout_seconds) {
+  if (!safeguards().confines()) return false;
+  std::optional<bool>& works = health_of(device).works_outside_sandbox;
+  if (!works) works = !run_trivial_kernel(device, timeout_seconds, true).failed();
+  return *works;
+}
+
 Runner::Health& Runner::health_of(const Device& device) {
-  return health_[device_key(device)];
+  return health_[device_key(device) + (safeguards().confines() ? " confined" : "")];
 }
 
 }  // namespace clrepro

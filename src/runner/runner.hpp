@@ -35,6 +35,7 @@ class Runner {
   /// What running a trivial kernel has shown about a device.
   struct Health {
     std::optional<Run> control;
+    std::optional<bool> works_outside_sandbox;
     bool stopped_answering = false;
   };
 
@@ -42,6 +43,9 @@ class Runner {
   const Device& device_under(const DriverVariables& variables, const Device& usual);
   Run run_rounds(const Case& subject, const Variant& variant, const Device& device, const RunOptions& options);
   void add_program_binary(Run& run, const Case& subject, const Variant& variant, const Device& device);
+  Run run_trivial_kernel(const Device& device, double timeout_seconds, bool outside_sandbox);
+  /// For a device whose trivial kernel has failed.
+  bool sandbox_breaks(const Device& device, double timeout_seconds);
   const Run& control_run(const Device& device, double timeout_seconds);
   Health& health_of(const Device& device);
 

@@ -4,6 +4,7 @@
 #include <regex>
 #include <stdexcept>
 
+#include "runner/confinement.hpp"
 #include "util/error.hpp"
 
 namespace clrepro {
@@ -26,8 +27,8 @@ fs::path installed_helper(const std::string& name) {
   return path;
 }
 
-WorkerProcess::WorkerProcess(Driver driver, bool keep_caches)
-    : driver_(std::move(driver)), process_(command(keep_caches)) {
+WorkerProcess::WorkerProcess(Driver driver, bool keep_caches, bool is_confined)
+    : driver_(std::move(driver)), is_confined_(is_confined), process_(command(keep_caches)) {
   channel_.theirs = Descriptor();
   for (Link& pipe : pipes_) pipe.theirs = Descriptor();
 }
@@ -40,14 +41,15 @@ Command WorkerProcess::command(bool keep_caches) {
   } else {
     write_tree(scratch_.path(), {{"vendors/driver.icd", Blob(driver_.library + "\n")}});
   }
-  variables.merge(worker_variables(scratch_.path(), keep_caches));
-  return {{installed_helper("clrepro-worker"), CLREPRO_VERSION, name_of(driver_.api)},
-          variables,
-          scratch_.path(),
-          {{1, pipes_[output].theirs.number()},
-           {2, pipes_[errors].theirs.number()},
-           {kWorkerChannel, channel_.theirs.number()},
-           {kKernelOutput, pipes_[kernel_output].theirs.number()}}};
+  variables.merge(worker_variables(scratch_.path(), keep_caches && !is_confined_));
+  const Command plain{{installed_helper("clrepro-worker"), CLREPRO_VERSION, name_of(driver_.api)},
+                      variables,
+                      scratch_.path(),
+                      {{1, pipes_[output].theirs.number()},
+                       {2, pipes_[errors].theirs.number()},
+                       {kWorkerChannel, channel_.theirs.number()},
+                       {kKernelOutput, pipes_[kernel_output].theirs.number()}}};
+  return is_confined_ ? confined(plain, scratch_.path(), driver_.library) : plain;
 }
 
 Exchange WorkerProcess::load(double timeout_seconds) {

@@ -9,6 +9,7 @@
 #include "protocol/messages.hpp"
 #include "runner/driver.hpp"
 #include "util/bounded_log.hpp"
+#include "util/safeguards.hpp"
 
 namespace clrepro {
 
@@ -40,7 +41,7 @@ struct KeptProgram {
 /// A process that hosts one driver, with its scratch folder. Destroying it ends the one and removes the other.
 class WorkerProcess {
  public:
-  WorkerProcess(Driver driver, bool keep_caches);
+  WorkerProcess(Driver driver, bool keep_caches, bool is_confined = safeguards().confines());
 
   /// The first request to a worker.
   Exchange load(double timeout_seconds);
@@ -48,6 +49,7 @@ class WorkerProcess {
   /// Lets the worker exit. The reply is Done when it did so cleanly.
   Exchange quit(Deadline deadline);
 
+  bool is_confined() const { return is_confined_; }
   bool is_alive() const { return alive_; }
   /// A new folder with these files, in place of the one before.
   fs::path prepare_directory(const FileTree& files);
@@ -65,10 +67,12 @@ class WorkerProcess {
   void converse(std::vector<Blob> unsent, Deadline deadline, Exchange& exchange);
 
   Driver driver_;
+  bool is_confined_;
   ScratchDirectory scratch_;
   Link channel_ = make_socket_link();
   std::array<Link, stream_count> pipes_{make_output_pipe(), make_output_pipe(), make_output_pipe()};
-  std::array<BoundedLog, stream_count> logs_{BoundedLog(1 << 19), BoundedLog(1 << 19), BoundedLog(32 << 20)};
+  std::array<BoundedLog, stream_count> logs_{BoundedLog(1 << 19), BoundedLog(1 << 19),
+                                             BoundedLog(safeguards().most_output_mib << 20U)};
   FrameReader reader_;
   CallSite last_site_;
   std::size_t directories_made_ = 0;

@@ -7,12 +7,12 @@
 
 #include "util/encoding.hpp"
 #include "util/error.hpp"
+#include "util/safeguards.hpp"
 #include "util/text.hpp"
 
 namespace clrepro {
 namespace {
 
-constexpr std::size_t kDeepestNesting = 64;
 /// Past this, numbers in a list are data: they are located by their list, to keep large files cheap.
 constexpr std::size_t kLocatedListItems = 1024;
 
@@ -115,8 +115,9 @@ class LocatingBuilder : public nlohmann::json_sax<Json> {
     end_offsets_[pointer] = offset();
     *slot = std::move(value);
     if (slot->is_structured()) open_.push_back({slot, std::move(pointer)});
-    if (open_.size() > kDeepestNesting) {
-      fail("{}:{}: nested deeper than {} levels", name_, line_at(text_, offset()), kDeepestNesting);
+    if (open_.size() > safeguards().most_json_depth) {
+      fail("{}:{}: nested deeper than {} levels; --max-json-depth raises that limit", name_, line_at(text_, offset()),
+           safeguards().most_json_depth);
     }
     return true;
   }

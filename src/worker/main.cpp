@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "os/child_setup.hpp"
+#include "os/sandbox.hpp"
 #include "os/self_stacks.hpp"
 #include "util/overloaded.hpp"
 #include "worker/opencl_backend.hpp"
@@ -78,7 +79,9 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): see ser
   // The C++ runtime is linked in privately, so this handler sees the worker's allocations and not the driver's.
   std::set_new_handler([] { throw clrepro::OutOfMemory(); });
   clrepro::prepare_supervised_child(clrepro::kStackSocket);
+  clrepro::enter_sandbox_if_asked();
   const std::string_view role = argv[2];
+  if (role == "run" && argc > 3) clrepro::become_program(std::nullopt, argv + 3);
   if (role == "exec" && argc > 3) clrepro::become_program(clrepro::kWorkerChannel, argv + 3);
   if (role == "level-zero") clrepro::serve_level_zero();
   clrepro::serve<clrepro::OpenClBackend>();

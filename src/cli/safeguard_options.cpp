@@ -1,0 +1,50 @@
+#include "cli/safeguard_options.hpp"
+
+#include "util/safeguards.hpp"
+
+namespace clrepro {
+namespace {
+
+constexpr const char* kSafetyGroup = "Safety";
+
+void add_limit(CLI::App& command, const char* flag, std::uint64_t& limit, const char* unit, const char* what,
+               std::uint64_t most = UINT32_MAX) {
+  command.add_option(flag, limit, std::string(what) + "; " + std::to_string(limit) + " by default")
+      ->check(CLI::Range(std::uint64_t{1}, most).description(""))
+      ->type_name(unit)
+      ->group(kSafetyGroup);
+}
+
+}  // namespace
+
+void add_reading_limits(CLI::App& command) {
+  constexpr std::uint64_t kDeepestThatTheStackHolds = 2000;
+  Safeguards& limits = safeguards();
+  add_limit(command, "--max-unpacked", limits.most_unpacked_mib, "MIB", "The most that a bundle may unpack to");
+  add_limit(command, "--max-entries", limits.most_entries, "N", "The most files in a bundle");
+  add_limit(command, "--max-json-depth", limits.most_json_depth, "N", "The deepest nesting of JSON",
+            kDeepestThatTheStackHolds);
+}
+
+void add_sandbox_options(CLI::App& command, Console& console) {
+  Safeguards& limits = safeguards();
+  limits.warn = [&console](const std::string& text) { console.warn(text); };
+  add_limit(command, "--max-memory", limits.most_memory_mib, "MIB", "The most memory that a bundle may declare");
+  add_limit(command, "--max-repeat", limits.most_repeats, "N", "The most rounds that a bundle may ask for");
+  add_limit(command, "--max-time", limits.most_seconds, "SECONDS", "The longest timeout that a bundle may ask for");
+  add_limit(command, "--max-output", limits.most_output_mib, "MIB", "How much of a kernel's printf is kept");
+  CLI::Option* always =
+      command.add_flag("--sandbox", limits.always_confine, "Confine a case's folder too, as a bundle is");
+  always->group(kSafetyGroup);
+  command.add_flag("--no-sandbox", limits.never_confine, "Let a bundle's kernel do all that you may")
+      ->excludes(always)
+      ->group(kSafetyGroup);
+  command
+      .add_option("--sandbox-allow", limits.readable, "Let the confined driver read this file or folder; repeatable")
+      ->allow_extra_args(false)
+      ->check(CLI::Validator(CLI::ExistingPath).description(""))
+      ->type_name("PATH")
+      ->group(kSafetyGroup);
+}
+
+}  // namespace clrepro
