@@ -130,7 +130,13 @@ Replayed Replayer::replay_variants(const Job& job, Case& subject) {
     if (attempt.run.failed()) last_failure = std::move(attempt.run);
   }
   std::string bundle;
-  const auto pack = [&] { bundle = plan_.pack_failures(subject, std::move(to_pack), job.column); };
+  const auto pack = [&] {
+    for (Run& run : to_pack) {
+      const Variant& variant = *find_by(subject.variants, &Variant::name, run.variant);
+      if (plan_.save_binaries) runner_.add_program_binary(run, subject, variant, plan_.devices[job.column]);
+    }
+    bundle = plan_.pack_failures(subject, std::move(to_pack), job.column);
+  };
   const auto unpacked = to_pack.empty() || replayed.must_run_alone ? std::nullopt : obstacle_to(pack, job, "");
   for (auto& [number, row] : rows) {
     if (row.fails_anew()) row.bundle = bundle;

@@ -65,7 +65,7 @@ void bundle_observed(Workshop& workshop, CaseDraft draft, const SavedLaunches& l
         launch->end && !launch->end->obstacle.empty() ? launch->end->obstacle : "it was not seen to end well"));
   }
   Workshop::complete(draft, case_name(launches), describe(launches), first.kernel.device);
-  const Run run = workshop.replay(draft.subject, device);
+  const Run run = workshop.record(draft.subject, device);
   const char* passed = is_observed ? "it replays to the same values" : "it replays to the end";
   workshop.write(draft, {run},
                  {"", describe(launches), first.kernel.name, first.number, run.outcome, std::nullopt,

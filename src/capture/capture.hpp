@@ -24,6 +24,7 @@ struct CaptureSettings {
   std::optional<double> timeout_seconds;
   std::uint64_t disk_limit = 4'000'000'000;
   bool keep_caches = false;
+  bool save_binaries = true;
   bool preload = false;
   bool keep_stdout_clear = false;
   std::function<void(const std::string&)> on_progress;

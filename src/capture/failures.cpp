@@ -57,7 +57,7 @@ void replay_failure(Workshop& workshop, CaseDraft& draft, const std::string& nam
     draft.variant().timeout_seconds = std::ceil(*workshop.settings().timeout_seconds) + kSecondsToStartCold;
   }
   Workshop::complete(draft, name, fmt::format("{} ({})", symptom.words, bundle.subject), device);
-  const Run run = workshop.replay(draft.subject, workshop.find_device(device));
+  const Run run = workshop.record(draft.subject, workshop.find_device(device));
   if (run.outcome == Outcome::not_run) {
     bundle.replay = "it was not replayed: " + run.reason;
   } else if (run.outcome == Outcome::unsupported) {

@@ -143,7 +143,7 @@ void compare_with_reference(Workshop& workshop, CaseDraft draft, const SavedLaun
   }
   Workshop::complete(draft, case_name(launches),
                      fmt::format("{} differs from the reference in {}", subject, join(differing, ", ")), kernel.device);
-  const Run run = workshop.replay(draft.subject, suspect);
+  const Run run = workshop.record(draft.subject, suspect);
   const bool shows = run.outcome == Outcome::mismatch;
   workshop.write(draft, {run, workshop.replay(fit_for(*witness, draft.subject), witness)},
                  {"", subject, kernel.name, launches[0]->record.number, run.outcome, shows,

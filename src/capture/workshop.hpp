@@ -23,6 +23,10 @@ class Workshop {
   /// Null when the application's device is not found outside it.
   const Device* find_device(const SeenDevice& seen);
   Run replay(const Case& subject, const Device* device, RunOptions options = {});
+  /// A replay that is to go into a bundle.
+  Run record(const Case& subject, const Device* device) {
+    return replay(subject, device, {.save_binary = settings_.save_binaries});
+  }
   /// Gives the draft its title and notes, and checks it.
   static void complete(CaseDraft& draft, const std::string& name, const std::string& title, const SeenDevice& device);
   /// `bundle` has its words filled in; the first run is on the application's device.

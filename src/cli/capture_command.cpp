@@ -171,6 +171,7 @@ void add_capture_command(CLI::App& app, Console& console) {
                  "Give the application this driver, not the installed ones; repeatable");
   command.add_flag("--cache", settings.keep_caches,
                    "Let the application use its caches; programs from them have no source");
+  add_binary_option(command, settings.save_binaries);
   command.add_flag("--preload", settings.preload, "Use LD_PRELOAD, for an application whose own loader has no layers");
   command
       .add_option_function<double>(

@@ -94,6 +94,7 @@ int regress_archive(Console& console, RegressOptions& options) {
   }
   Session session(options.settings);
   plan.devices = session.devices();
+  plan.save_binaries = options.settings.options.save_binary;
   plan.run_options = {options.settings.options.repeat, options.settings.options.timeout_seconds};
   plan.on_notice = [&](const std::string& text) { console.note(text); };
   plan.on_progress = [&, start = Clock::now()](const RegressProgress& now) {
@@ -147,6 +148,7 @@ void add_regress_command(CLI::App& app, Console& console) {
                   "Save results here as they come; by default clrepro-results.jsonl")
       ->type_name("FILE")
       ->group("Output");
+  add_binary_option(command, options->settings.options.save_binary);
   command.add_option("--pack-failures", options->pack_folder, "Write a bundle for each case that newly fails")
       ->type_name("DIR")
       ->group("Output");

@@ -72,7 +72,8 @@ Strings features_beyond_level_zero(const Variant& variant) {
   if (any_memory([](const Memory& memory) { return (memory.flags & CL_MEM_USE_HOST_PTR) != 0; }))
     features.emplace_back("USE_HOST_PTR");
   if (variant.program.language == Language::binary) features.emplace_back("a device binary");
-  if (variant.expected.error) features.emplace_back("an expected OpenCL error code");
+  if (variant.expected.error || (variant.expected.may_refuse && !variant.expected.may_refuse->empty()))
+    features.emplace_back("an expected OpenCL error code");
   return features;
 }
 

@@ -144,7 +144,7 @@ Run Runner::run(const Case& subject, const Variant& variant, const Device& chose
                     : run_rounds(subject, timed, same, judged);
     });
   }
-  if (options.save_binary && run.rounds > 0 && (!run.failure || run.failure->site.stage > Stage::build)) {
+  if (options.save_binary) {
     if (options.on_progress) options.on_progress("saving the program's binary");
     add_program_binary(run, subject, variant, device);
   }
@@ -219,7 +219,8 @@ Run Runner::run_rounds(const Case& subject, const Variant& variant, const Device
 
 /// Asking for a binary makes some drivers compile more, so it is a build of its own and never the judged one.
 void Runner::add_program_binary(Run& run, const Case& subject, const Variant& variant, const Device& device) {
-  if (variant.expected.build_error) return;
+  const bool was_built = run.rounds > 0 && (!run.failure || run.failure->site.stage > Stage::build);
+  if (!was_built || variant.expected.build_error) return;
   const Variant build_only{.program = variant.program, .context = variant.context, .variables = variant.variables};
   const Run built = run_rounds(subject, build_only, device,
                                {.repeat = 1,

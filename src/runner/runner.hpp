@@ -24,6 +24,9 @@ class Runner {
   /// The program's SPIR-V must have been made. The run has no environment yet.
   Run run(const Case& subject, const Variant& variant, const Device& chosen, const RunOptions& options);
 
+  /// What `save_binary` does, for a run that was made without it.
+  void add_program_binary(Run& run, const Case& subject, const Variant& variant, const Device& device);
+
   /// Whether a run with `keep_worker` would get a worker that has run something.
   bool has_kept_worker(const Device& device) const;
   /// Lets the kept workers exit. False when the driver crashed or hung as one did so.
@@ -42,7 +45,6 @@ class Runner {
   /// With the limits and extensions that it has under a case's variables.
   const Device& device_under(const DriverVariables& variables, const Device& usual);
   Run run_rounds(const Case& subject, const Variant& variant, const Device& device, const RunOptions& options);
-  void add_program_binary(Run& run, const Case& subject, const Variant& variant, const Device& device);
   Run run_trivial_kernel(const Device& device, double timeout_seconds, bool outside_sandbox);
   /// For a device whose trivial kernel has failed.
   bool sandbox_breaks(const Device& device, double timeout_seconds);

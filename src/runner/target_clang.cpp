@@ -58,14 +58,14 @@ class ClangCompiler : public TargetCompiler {
   bool takes_spirv() const override { return false; }
 
   Compilation compile(const Case& subject, const Program& program, const std::string& preamble,
-                      Deadline deadline) const override {
+                      const Variables& variables, Deadline deadline) const override {
     const ScratchDirectory scratch;
     const CompilerInput input =
         write_compiler_input(subject, program, scratch.path(), clang_preamble(program) + preamble);
     Strings command = clang_command(clang_, subject, program, input);
     command.insert(command.end(), target_options_.begin(), target_options_.end());
     command.insert(command.end(), {"-S", "-o", "program.s"});
-    Compilation made{run_compiler(command, scratch.path(), deadline)};
+    Compilation made{run_compiler(command, scratch.path(), deadline, variables)};
     if (made.result.succeeded()) made.assembly = read_text_if_any(scratch.path() / "program.s");
     return made;
   }

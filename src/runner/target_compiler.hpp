@@ -29,7 +29,7 @@ class TargetCompiler {
   virtual bool takes_spirv() const = 0;
   /// `preamble` goes before OpenCL C.
   virtual Compilation compile(const Case& subject, const Program& program, const std::string& preamble,
-                              Deadline deadline) const = 0;
+                              const Variables& variables, Deadline deadline) const = 0;
 
   DeviceIdentity identity;
   Properties facts;  ///< for the record

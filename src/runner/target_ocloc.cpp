@@ -48,14 +48,14 @@ class OclocCompiler : public TargetCompiler {
   bool takes_spirv() const override { return true; }
 
   Compilation compile(const Case& subject, const Program& program, const std::string& preamble,
-                      Deadline deadline) const override {
+                      const Variables& variables, Deadline deadline) const override {
     const ScratchDirectory scratch;
     const CompilerInput input = write_compiler_input(subject, program, scratch.path(), preamble);
     Strings command{ocloc_,     "compile", "-file",   input.file, "-device",          device_,
                     "-out_dir", "built",   "-output", "program",  "-output_no_suffix"};
     if (program.is_il()) command.emplace_back("-spirv_input");
     if (!input.options.empty()) command.insert(command.end(), {"-options", join(input.options, " ")});
-    Compilation made{run_compiler(command, scratch.path(), deadline)};
+    Compilation made{run_compiler(command, scratch.path(), deadline, variables)};
     made.result.log = without_ocloc_chatter(made.result.log);
     for (const char* binary : {"built/program", "built/program.bin"}) {
       if (!made.result.succeeded() || !is_file(scratch.path() / binary)) continue;

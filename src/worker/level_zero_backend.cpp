@@ -42,7 +42,17 @@ Built LevelZeroBackend::build(const BuildRequest& request, const Blob& code) {
   const ze_result_t result =
       loader_.zeModuleCreate(objects_.context, objects_.device.handle, &description, &module, &log);
   if (result == ZE_RESULT_SUCCESS) module_ = module;
-  return {static_cast<std::int32_t>(result), log == nullptr ? "" : take_build_log(log), "zeModuleCreate"};
+  return {static_cast<std::int32_t>(result), log == nullptr ? "" : take_build_log(log), "zeModuleCreate",
+          module_ != nullptr && request.save_binary ? native_binary() : ""};
+}
+
+std::string LevelZeroBackend::native_binary() {
+  std::size_t size = 0;
+  channel_.call(CLREPRO_ZE(loader_, zeModuleGetNativeBinary), module_, &size, nullptr);
+  std::string binary(size, '\0');
+  channel_.call(CLREPRO_ZE(loader_, zeModuleGetNativeBinary), module_, &size,
+                reinterpret_cast<std::uint8_t*>(binary.data()));
+  return binary;
 }
 
 std::string LevelZeroBackend::take_build_log(ze_module_build_log_handle_t log) {

@@ -20,6 +20,7 @@ class LevelZeroBackend {
   void release(const ReleaseRequest& request);
 
  private:
+  std::string native_binary();
   std::string take_build_log(ze_module_build_log_handle_t log);
 
   Channel& channel_;

@@ -1,5 +1,7 @@
 #include "workflows/compile.hpp"
 
+#include <CL/cl.h>
+
 #include "result/signature.hpp"
 #include "result/wording.hpp"
 #include "runner/environment_probe.hpp"
@@ -70,19 +72,29 @@ Run TargetSession::attempt(const Case& subject, const Variant& variant, double t
   run.timeout_seconds = timeout_seconds;
   run.rounds = 1;
   run.environment = environment_;
-  const Program& program = variant.program;
-  if (program.language == Language::binary) return unsupported_run(run, "the program is a device's binary");
-  if (program.is_il() && !compiler_->takes_spirv())
-    return unsupported_run(run, "the program is SPIR-V, and clang compiles only OpenCL C for this target");
-  Compilation made = compiler_->compile(subject, program, "", deadline_in(timeout_seconds));
-  run.build_log = with_case_paths(program, made.result.log);
-  run.disassembly = std::move(made.assembly);
-  run.program_binary = std::move(made.binary);
-  run.notes = std::move(made.notes);
+  for (const Program* program : programs_of(variant)) {
+    if (program->language == Language::binary) return unsupported_run(run, "the program is a device's binary");
+    if (program->link) return unsupported_run(run, "the program is compiled in parts and linked, which takes a driver");
+    if (program->is_il() && !compiler_->takes_spirv())
+      return unsupported_run(run, "the program is SPIR-V, and clang compiles only OpenCL C for this target");
+    if (!run.failed()) add_program(run, subject, variant, *program);
+  }
+  return run;
+}
+
+void TargetSession::add_program(Run& run, const Case& subject, const Variant& variant, const Program& program) const {
+  Compilation made = compiler_->compile(subject, program, "", variant.variables, deadline_in(run.timeout_seconds));
+  run.build_log += with_case_paths(program, made.result.log);
+  if (program.name.empty()) {
+    run.program_binary = std::move(made.binary);
+  } else if (!made.assembly.empty()) {
+    run.disassembly += fmt::format("\n// program {}\n", program.name);
+  }
+  run.disassembly += made.assembly;
+  run.notes.insert(run.notes.end(), made.notes.begin(), made.notes.end());
   if (const Strings left_out = sift_options(program).left_out; !left_out.empty())
     run.notes.push_back(left_out_note(left_out));
   if (!made.result.succeeded()) judge_compiler(run, made.result);
-  return run;
 }
 
 std::optional<std::string> TargetSession::lawful_refusal(const Case& subject, const Variant& variant,
@@ -101,7 +113,8 @@ std::optional<std::string> TargetSession::lawful_refusal(const Case& subject, co
   }
   if (questions.empty()) return std::nullopt;
   const std::string log =
-      compiler_->compile(subject, variant.program, questions, deadline_in(run.timeout_seconds)).result.log;
+      compiler_->compile(subject, variant.program, questions, variant.variables, deadline_in(run.timeout_seconds))
+          .result.log;
   for (const std::string& extension : variant.requirements.extensions) {
     if (const std::string reason = "the target has no " + extension; contains_word(log, reason)) return reason;
   }
@@ -123,12 +136,15 @@ ControlResult TargetSession::check_set_up() {
 Run TargetSession::compile(Case& subject, const Variant& variant, const RunOptions& options) {
   if (options.on_progress)
     options.on_progress(fmt::format("{}: compiling for {}", variant.name, compiler_->identity.name));
-  if (compiler_->takes_spirv()) make_spirv(subject, variant.program);
+  for (const Program* program : programs_of(variant)) {
+    if (compiler_->takes_spirv()) make_spirv(subject, *program);
+  }
   Run run = attempt(subject, variant, options.timeout_seconds.value_or(variant.timeout_seconds));
   if (run.failed()) run.control = check_set_up();
   if (run.outcome == Outcome::build_error) {
     if (const auto reason = lawful_refusal(subject, variant, run)) return unsupported_run(run, *reason);
-    if (variant.expected.build_error) {
+    const auto& refusals = variant.expected.may_refuse;
+    if (variant.expected.build_error || (refusals && (refusals->empty() || has(*refusals, CL_BUILD_PROGRAM_FAILURE)))) {
       run.outcome = Outcome::pass;
       run.failure.reset();
     }

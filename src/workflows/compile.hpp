@@ -21,6 +21,7 @@ class TargetSession {
 
  private:
   Run attempt(const Case& subject, const Variant& variant, double timeout_seconds) const;
+  void add_program(Run& run, const Case& subject, const Variant& variant, const Program& program) const;
   std::optional<std::string> lawful_refusal(const Case& subject, const Variant& variant, const Run& run) const;
   ControlResult check_set_up();
 

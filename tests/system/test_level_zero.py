@@ -58,6 +58,7 @@ def test_barrier_case_gives_wrong_sums_and_its_bundle_replays(clrepro, env, inte
     assert "validation layer" in record["loader"] and "libze_loader" in record["loader"]["library"]
     assert record["platform"]["driver.apiVersion"] == "1.3" and record["device"]["module.flags"] == "FP64"
     files = bundle_files(tmp_path / "bug.zip")
+    assert sum(name.endswith("/program.bin") for name in files) == 3
     assert b"5a5a5a5a" not in b"".join(files.values()) and b"repro.c goes through OpenCL" in files["README.md"]
 
     # The record picks the API, and the bundle holds all SPIR-V, so that no compiler is needed.
