@@ -59,6 +59,10 @@ add_subdirectory(src)
 
 install(FILES README.md LICENSE DESTINATION share/doc/clrepro)
 install(DIRECTORY docs DESTINATION share/doc/clrepro)
+install(DIRECTORY templates/schema DESTINATION share/clrepro)
+foreach(kind host expected)
+  configure_file(templates/schema/${kind}.schema.json share/clrepro/schema/${kind}.schema.json COPYONLY)
+endforeach()
 install(DIRECTORY cases templates DESTINATION share/clrepro USE_SOURCE_PERMISSIONS)
 
 set(CPACK_GENERATOR DEB TGZ)

@@ -28,7 +28,7 @@ target_compile_options(unit-tests PRIVATE -O0)
 add_test(NAME unit COMMAND unit-tests)
 
 # Plain C, so that it brings no C++ runtime into a driver's process.
-add_library(faulty-icd MODULE icd/dispatch.c icd/faults.c icd/orders.c)
+add_library(faulty-icd MODULE icd/dispatch.c icd/faults.c icd/orders.c icd/snoop.c)
 target_compile_definitions(faulty-icd PRIVATE _GNU_SOURCE CL_TARGET_OPENCL_VERSION=300)
 # dlsym's result must be cast to a function, and the tests look for each function in stacks.
 target_compile_options(faulty-icd PRIVATE -Wno-pedantic -O0 -g)

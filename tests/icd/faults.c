@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "orders.h"
+#include "snoop.h"
 
 static char* last_source;
 
@@ -83,6 +84,8 @@ static int carry_out(const Order* order, unsigned char* bytes, size_t size) {
     return order->code;
   } else if (strcmp(fault, "wrong") == 0) {
     if (size > 0) bytes[0] ^= 1U;
+  } else if (strcmp(fault, "snoop") == 0) {
+    snoop(order->words);
   } else if (strcmp(fault, "twice") == 0) {
     if (size > 0) bytes[0] = 2;
   } else {
