@@ -74,9 +74,12 @@ class Blesser {
   }
 
   void record(const ExpectedFile& file, const Variant& variant, const Run& run) {
+    document_["origin_note"] = describe(run.device);
     for (const ExpectedMemory& part : variant.expected.memory) {
       const Memory& memory = memory_named(variant.memory, part.name);
-      Json& entry = document_["memory"][part.name] = values_of(file, variant, part, run.outputs.at(part.name));
+      Json& entry = document_["memory"][part.name] = part.equals.empty()
+                                                         ? values_of(file, variant, part, run.outputs.at(part.name))
+                                                         : Json{{"equals", part.equals}, {"count", part.count}};
       if (part.offset > 0) entry["offset"] = part.offset;
       if (part.tolerance.ulp) entry["ulp"] = *part.tolerance.ulp;
       if (part.tolerance.absolute) entry["abs"] = *part.tolerance.absolute;
@@ -89,7 +92,7 @@ class Blesser {
             part.name));
       }
     }
-    const bool prints = contains(searchable_code(blessing_.subject, variant.program), "printf");
+    const bool prints = contains(searchable_code(blessing_.subject, variant), "printf");
     if (prints && !variant.steps.empty()) document_["printf"] = split_lines(run.printed);
     if (variant.steps.empty()) document_["build"] = "ok";
     add_file(
@@ -106,7 +109,7 @@ class Blesser {
       Expectation old = read_expectation(file.name, variant, source);
       const JsonDocument written(file.name, source.use(file.name).view());
       for (const auto& member : written.root().items()) {
-        const Strings renewed{"$schema", "origin", "memory", "printf", "build", "error"};
+        const Strings renewed{"$schema", "origin", "origin_note", "memory", "printf", "build", "error"};
         if (!has(renewed, member.key())) document_[member.key()] = member.value();
       }
       return old;
