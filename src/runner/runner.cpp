@@ -16,6 +16,8 @@ namespace {
 
 /// Some drivers compile for a long time before they hand out a binary, which is not worth a hang.
 constexpr double kBinarySeconds = 20;
+constexpr const char* kSandboxAdvice =
+    "Name the driver's other files with --sandbox-allow, or use --no-sandbox if you trust the case";
 constexpr std::size_t kKeptWorkersPerDriver = 4;
 
 /// A case that every working set-up passes.
@@ -50,6 +52,13 @@ Driver with_variables(Driver driver, const DriverVariables& variables) {
   return driver;
 }
 
+bool offers_device(const Exchange& loading) {
+  const auto* inventory = loading.reply_as<Inventory>();
+  return inventory != nullptr && std::ranges::any_of(inventory->platforms, [](const PlatformListing& platform) {
+           return !platform.devices.empty();
+         });
+}
+
 std::string device_key(const Device& device) {
   return fmt::format("{} {} {}", device.platform_index, device.device_index, device.driver.library);
 }
@@ -77,7 +86,11 @@ Survey Runner::survey(const std::vector<Driver>& drivers, double timeout_seconds
       continue;
     }
     const Exchange exchange = answers[next].get();
-    if (const auto* inventory = exchange.reply_as<Inventory>()) {
+    if (!offers_device(exchange) && safeguards().confines() && !driver.may_be_absent &&
+        offers_device(WorkerProcess(driver, keep_caches_, false).load(timeout_seconds))) {
+      found.problems.push_back(
+          {driver, fmt::format("it does not load in the sandbox, though it does outside. {}", kSandboxAdvice)});
+    } else if (const auto* inventory = exchange.reply_as<Inventory>()) {
       add_inventory(found, driver, *inventory, exchange.errors);
       unused_workers_[driver.library] = std::move(workers[next]);
     } else {
@@ -157,10 +170,8 @@ Run Runner::run(const Case& subject, const Variant& variant, const Device& chose
   const Run& control = control_run(device, run.timeout_seconds);
   if (control.failed() && !may_have_broken_device && sandbox_breaks(device, run.timeout_seconds)) {
     Run skipped = blank_run(subject, variant, device, options);
-    skipped.reason = fmt::format(
-        "a trivial kernel works outside the sandbox, but inside it {}. Name the driver's other "
-        "files with --sandbox-allow, or use --no-sandbox if you trust the case",
-        describe(control));
+    skipped.reason = fmt::format("a trivial kernel works outside the sandbox, but inside it {}. {}", describe(control),
+                                 kSandboxAdvice);
     return skipped;
   }
   run.control = {!control.failed(), control.failed() ? describe(control) : ""};

@@ -84,6 +84,13 @@ def test_a_driver_that_the_sandbox_breaks_is_not_blamed(clrepro, make_case, oclg
     clrepro("replay", "good.zip", "--icd", driver, "--sandbox-allow", "elsewhere", code=0)
 
 
+def test_a_linker_that_the_sandbox_hides_is_not_the_drivers_fault(clrepro, packed, pocl, need_program, tmp_path):
+    (tmp_path / "tools").mkdir()
+    (tmp_path / "tools/ld").symlink_to(need_program("ld"))
+    run = clrepro.one_run(packed(), pocl, env={"PATH": tmp_path / "tools"}, code=125)
+    assert run["outcome"] == "not-run" and "--no-sandbox" in run["reason"]
+
+
 def test_a_kernel_without_landlock_says_so_once(clrepro, packed, oclgrind, need_program):
     refusing = [need_program("strace"), "-f", "-o", "/dev/null", "-e", "trace=landlock_create_ruleset",
                 "-e", "inject=landlock_create_ruleset:error=ENOSYS"]
