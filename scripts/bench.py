@@ -1,0 +1,139 @@
+#!/usr/bin/env python3
+"""Measures clrepro against its peers, each figure as a ratio within one run. Use a Release build on an idle machine.
+
+Parts: run, show, size and pack (the default); pack-large, which needs 20 GiB of memory and 15 GiB of disk;
+regress, capture and reduce, which run their own scripts; or all. Debian: zip unzip python3-numpy
+"""
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from pathlib import Path
+from typing import Callable
+
+import numpy
+
+SCRIPTS = Path(__file__).resolve().parent
+SMALL_CASE = SCRIPTS.parent / "cases/archive/tree-reduction-drops-items"
+KERNEL = "kernel void twice(global const float *in, global float *out) {\n" \
+         "  out[get_global_id(0)] = 2 * in[get_global_id(0)];\n}\n"
+MIB = 1 << 20
+Command = list[str | Path]
+
+
+def seconds_of(command: Command, folder: Path, variables: dict[str, str] | None = None) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, cwd=folder, env=variables, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def race(title: str, ours: Callable[[], float], theirs: Callable[[], float], turns: int) -> None:
+    """In turns, so that a change in the machine's load meets both."""
+    pairs = [(ours(), theirs()) for _ in range(turns + 1)][1:]
+    own, other = (statistics.median(times) * 1000 for times in zip(*pairs))
+    print(f"{title}: {own:.1f} ms against {other:.1f} ms, {own / other:.2f}x", flush=True)
+
+
+def write_case(folder: Path, count: int, init: object, expected: object) -> Path:
+    folder.mkdir(exist_ok=True)
+    (folder / "kernel.cl").write_text(KERNEL)
+    (folder / "expected.json").write_text(json.dumps({"memory": {"out": expected}}))
+    (folder / "host.json").write_text(json.dumps({
+        "memory": {"in": {"type": "float", "count": count, "init": init}, "out": {"type": "float", "count": count}},
+        "steps": [{"kernel": "twice", "global": [count], "args": ["in", "out"]}]}))
+    return folder
+
+
+def bench_run(clrepro: Path, icd: str, folder: Path) -> None:
+    case = write_case(folder / "case", 1024, {"range": [0, 1]}, {"range": [0, 2]})
+    subprocess.run(["cc", "-O2", SCRIPTS / "bench-host.c", "-o", folder / "host", "-lOpenCL"], check=True)
+    variables = {**os.environ, "OCL_ICD_VENDORS": icd, "POCL_KERNEL_CACHE": "0", "POCL_CACHE_DIR": str(folder / "cache")}
+    race("run against a C host", lambda: seconds_of([clrepro, "run", case, "--icd", icd], folder),
+         lambda: seconds_of([folder / "host", KERNEL], folder, variables), 11)
+
+
+def small_bundle(clrepro: Path, icd: str, folder: Path) -> Path:
+    seconds_of([clrepro, "pack", SMALL_CASE, "--icd", icd, "-o", "small.zip"], folder)
+    return folder / "small.zip"
+
+
+def bench_show(clrepro: Path, icd: str, folder: Path) -> None:
+    bundle = small_bundle(clrepro, icd, folder)
+    race("show against unzip -t", lambda: seconds_of([clrepro, "show", bundle], folder),
+         lambda: seconds_of(["unzip", "-t", bundle], folder), 201)
+
+
+def bench_size(clrepro: Path, icd: str, folder: Path) -> None:
+    bundle = small_bundle(clrepro, icd, folder)
+    with zipfile.ZipFile(bundle) as archive:
+        archive.extractall(folder / "files")
+    seconds_of(["zip", "-9", "-r", "-D", "-X", "../theirs.zip", "."], folder / "files")
+    own, other = bundle.stat().st_size, (folder / "theirs.zip").stat().st_size
+    print(f"size against zip -9: {own} bytes against {other}, {own / other:.3f}x")
+
+
+def resident_bytes(process: int) -> int:
+    """Of a process and all below it, mapped files included."""
+    try:
+        pages = int(Path(f"/proc/{process}/statm").read_text().split()[1])
+        children = " ".join(file.read_text() for file in Path(f"/proc/{process}/task").glob("*/children")).split()
+    except (FileNotFoundError, ProcessLookupError):
+        return 0
+    return pages * os.sysconf("SC_PAGE_SIZE") + sum(resident_bytes(int(child)) for child in children)
+
+
+def bench_pack(clrepro: Path, icd: str, folder: Path, mib: int = 256) -> None:
+    count = mib * MIB // 4
+    case = write_case(folder / "case", count, {"file": "in.npy"}, {"file": "out.npy"})
+    values = numpy.random.default_rng(1).random(count, dtype=numpy.float32)
+    numpy.save(case / "in.npy", values)
+    numpy.save(case / "out.npy", 2 * values)
+    del values
+    os.sync()
+    start, peak = time.perf_counter(), 0
+    with subprocess.Popen([clrepro, "pack", case, "--icd", icd, "-o", "ours.zip", "--json"], cwd=folder,
+                          stdout=(folder / "result.json").open("w"), stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, resident_bytes(process.pid))
+            time.sleep(0.02)
+    own = time.perf_counter() - start
+    if (outcome := json.loads((folder / "result.json").read_text()).get("outcome")) != "pass":
+        sys.exit(f"the case did not pass, so the time says nothing: {outcome}")
+    other = seconds_of(["zip", "-6", "../theirs.zip", "in.npy", "out.npy"], case)
+    seconds_of(["unzip", "-t", "ours.zip"], folder)
+    sizes = [(folder / name).stat().st_size for name in ("ours.zip", "theirs.zip")]
+    print(f"pack of 2 x {mib} MiB against zip -6: {own:.2f} s against {other:.2f} s, {other / own:.1f}x faster, "
+          f"{sizes[0] / sizes[1]:.2f}x the size; peak memory {peak / (2 * mib * MIB):.2f}x the declared")
+
+
+def main() -> None:
+    own_parts: dict[str, Callable[[Path, str, Path], None]] = {
+        "run": bench_run, "show": bench_show, "size": bench_size, "pack": bench_pack,
+        "pack-large": lambda clrepro, icd, folder: bench_pack(clrepro, icd, folder, 2560)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("parts", nargs="*", default=["run", "show", "size", "pack"])
+    parser.add_argument("--icd", default="/etc/OpenCL/vendors/pocl.icd")
+    options = parser.parse_args()
+    clrepro = options.build.resolve() / "bin/clrepro"
+    scripts: dict[str, Command] = {
+        "regress": [SCRIPTS / "bench-regress.py", "small", "--clrepro", clrepro, "--icd", options.icd],
+        "capture": [SCRIPTS / "bench-capture.py", options.build],
+        "reduce": [SCRIPTS / "bench-reduce.py", "--clrepro", clrepro]}
+    if not set(options.parts) <= {*own_parts, *scripts, "all"}:
+        parser.error("there is no such part")
+    for part in [*own_parts, *scripts] if "all" in options.parts else options.parts:
+        if part in scripts:
+            subprocess.run([sys.executable, *scripts[part]], check=True)
+            continue
+        with tempfile.TemporaryDirectory() as folder:
+            own_parts[part](clrepro, options.icd, Path(folder))
+
+
+if __name__ == "__main__":
+    main()
