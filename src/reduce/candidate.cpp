@@ -50,13 +50,28 @@ std::string text_in(const Case& subject, const std::string& file) {
 }
 
 Strings source_files(const Case& subject) {
-  const Program& program = subject.variants[0].program;
-  if (program.language != Language::opencl_c) return {};
-  Strings files{program.file};
-  for (const std::string& header : program.headers) {
-    if (!has(files, header)) files.push_back(header);
+  Strings files = program_files(subject);
+  for (const Program* unit : units_of(subject.variants[0])) {
+    for (const std::string& header : unit->headers) {
+      if (!has(files, header)) files.push_back(header);
+    }
   }
   return files;
+}
+
+Strings program_files(const Case& subject) {
+  Strings files;
+  for (const Program* unit : units_of(subject.variants[0])) {
+    if (unit->language == Language::opencl_c && !has(files, unit->file)) files.push_back(unit->file);
+  }
+  return files;
+}
+
+Case with_options(Case subject, const std::string& more) {
+  for (Program* unit : units_of(subject.variants[0])) {
+    if (unit->language == Language::opencl_c) unit->options += " " + more;
+  }
+  return subject;
 }
 
 Case as_candidate(Case draft) {
@@ -72,21 +87,30 @@ Case as_candidate(Case draft) {
   }
   if (expected.printed_lines) expected.printed_lines->clear();
   if (variant.steps.empty()) expected.printed_lines.reset();
+  std::erase_if(expected.events,
+                [&](const auto& event) { return find_by(variant.steps, &Step::event, event.first) == nullptr; });
   expected.origin = Origin::stated;
+  expected.origin_note.clear();
   Case candidate = regenerate_case(draft);
-  make_spirv(candidate, candidate.variants[0].program);
+  for (const Program* unit : units_of(candidate.variants[0])) make_spirv(candidate, *unit);
   return candidate;
 }
 
 Size weight_of(const Case& subject) {
   const Variant& variant = subject.variants[0];
-  std::size_t code = variant.program.is_il() ? program_code(subject, variant.program).size() : 0;
+  std::size_t code = 0;
+  std::size_t parts = 2 * variant.memory.size() + variant.expected.memory.size() + variant.variables.size() +
+                      variant.context.queues.size();
+  for (const Program* unit : units_of(variant)) {
+    // A macro from the options may move into the code, so the two count as one.
+    code += 1 + 4 * option_words(unit->options).size() + (unit->is_il() ? program_code(subject, *unit).size() : 0);
+    parts += (unit->reload ? 1U : 0U) + (unit->link ? 1U : 0U);
+  }
   for (const std::string& file : source_files(subject)) {
     const std::string text = text_in(subject, file);
     code += Source(text).weight() + (strip_comments(text) == text ? 0 : 1);
   }
-  std::size_t parts =
-      2 * variant.memory.size() + variant.expected.memory.size() + option_words(variant.program.options).size();
+
   std::size_t data = 0;
   std::size_t numbers = 0;
   for (const Memory& memory : variant.memory) {
@@ -95,12 +119,13 @@ Size weight_of(const Case& subject) {
     numbers += memory.count;
   }
   for (const Step& step : variant.steps) {
+    parts +=
+        step.waits.size() + (step.event.empty() ? 0 : 1) + (step.callback ? 1 : 0) + (step.queue == kMainQueue ? 0 : 1);
     if (step.launch() != nullptr) numbers += launch_weight(*step.launch());
     if (const auto* write = std::get_if<Write>(&step.action))
       data += data_weight(write->data, memory_named(variant.memory, write->memory).type.scalar);
   }
-  // A macro from the options may move into the code, so the two count as one.
-  return {variant.steps.size(), code + 4 * option_words(variant.program.options).size(), parts, data, numbers};
+  return {variant.steps.size(), code, parts, data, numbers};
 }
 
 std::string identity_of(const Case& candidate) {

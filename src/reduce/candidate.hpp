@@ -11,8 +11,12 @@ namespace clrepro {
 
 /// The text of a file of the case.
 std::string text_in(const Case& subject, const std::string& file);
-/// Its files of OpenCL C: programs, then headers.
+/// Its files of OpenCL C that are compiled.
+Strings program_files(const Case& subject);
+/// Those, and then their headers.
 Strings source_files(const Case& subject);
+/// With more options for each of its programs in OpenCL C.
+Case with_options(Case subject, const std::string& more);
 
 /// The edited case as the reader makes it, with zeros for its expected values: a reference is to give those.
 /// A UserError when the edit has made it invalid.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "case/step_order.hpp"
 #include "check/experiments.hpp"
 #include "check/oclgrind_check.hpp"
 #include "reduce/floats.hpp"
@@ -57,9 +58,10 @@ class Examination {
       const double usual =
           std::max(is_suspect ? kLeastSuspectSeconds : kLeastGuardSeconds, kPatience * found_.seconds[role]);
       // A compiler's first build must not count against so short a limit. The suspect may not outlive one run.
-      const double start = is_suspect && !station.is_warm() ? kSuspectStartSeconds : 0;
+      const double start = is_suspect && !station.is_warm_for(subject) ? kSuspectStartSeconds : 0;
       options.timeout_seconds = std::min(*options.timeout_seconds, usual + start);
-      if (!is_suspect && !station.is_warm()) station.warm_up(criterion_.deadline);
+      if (!is_suspect && !station.is_warm_for(subject))
+        station.warm_up(subject.variants[0].variables, criterion_.deadline);
     }
     const auto start = Clock::now();
     Run run = station.run(subject, options, criterion_.deadline);
@@ -77,12 +79,18 @@ class Examination {
 
   bool inspect() {
     const Case& subject = found_.subject;
+    const std::optional<StepConflict> conflict = first_conflict(variant());
+    if (conflict && !object("nothing orders two steps that use " + conflict->memory)) return false;
     const bool can_try = bench_.races && variant().program.language == Language::opencl_c;
     const Case watched = instrumented(subject);
     const Run races = can_try ? run_checked(*bench_.races, "races", watched) : Run();
     if (!object_all(oclgrind_objections(subject, races))) return false;
-    if (!gives_values(races) || !oclgrind_obstacle(races).empty())
-      return object(kUnchecked) && object_all(clang_objections(subject, criterion_.suspect));
+    if (!gives_values(races) || !oclgrind_obstacle(races).empty()) {
+      const std::vector<const Program*> units = units_of(subject.variants[0]);
+      return object(kUnchecked) && std::all_of(units.begin(), units.end(), [&](const Program* unit) {
+               return object_all(clang_objections(subject, *unit, criterion_.suspect));
+             });
+    }
     checked_ = races;
 
     if (!object_all(warning_objections(races.build_log))) return false;
@@ -178,14 +186,13 @@ class Examination {
 
   /// What the spec leaves open mostly stays without the optimiser, and goes with strict floats.
   bool survives_controls() {
-    if (found_.failure.mismatches.empty() || variant().program.language != Language::opencl_c) return true;
+    if (found_.failure.mismatches.empty() || program_files(found_.subject).empty()) return true;
     if (computes_with_floats(found_.subject) &&
         run_suspect(with_strict_floats(found_.subject)).outcome == Outcome::pass && !object(kNeedsLooseFloats))
       return false;
     if (best_ != nullptr && best_->objections.contains(kNotTheOptimiser)) return object(kNotTheOptimiser);
-    Case unoptimised = found_.subject;
-    unoptimised.variants[0].program.options += " -cl-opt-disable";
-    return run_suspect(unoptimised).outcome == Outcome::pass || object(kNotTheOptimiser);
+    return run_suspect(with_options(found_.subject, "-cl-opt-disable")).outcome == Outcome::pass ||
+           object(kNotTheOptimiser);
   }
 
   Specimen found_;

@@ -78,17 +78,14 @@ Tolerance wide_tolerance(const Case& subject, const ExpectedMemory& part) {
 }
 
 bool computes_with_floats(const Case& subject) {
-  const Program& program = subject.variants[0].program;
-  if (program.language != Language::opencl_c) return false;
-  const std::string code = searchable_code(subject, program);
+  const std::string code = searchable_code(subject, subject.variants[0]);
   return contains(code, "float") || contains(code, "double") || contains(code, "half") || contains(code, "native_");
 }
 
 Case with_strict_floats(Case subject) {
-  std::string& options = subject.variants[0].program.options;
   for (const char* option : {"-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations", "-cl-mad-enable",
                              "-cl-finite-math-only", "-cl-no-signed-zeros", "-cl-denorms-are-zero"})
-    options = replace_all(options, option, "");
+    for (Program* unit : units_of(subject.variants[0])) unit->options = replace_all(unit->options, option, "");
   std::string prelude = "#pragma OPENCL FP_CONTRACT OFF\n#undef mad\n#define mad fma\n";
   for (const char* prefix : {"native_", "half_"}) {
     for (const char* name :

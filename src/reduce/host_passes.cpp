@@ -23,6 +23,9 @@ bool mentions(const Json& value, const std::string& name) {
 
 void erase_steps(Case& draft, std::size_t first, std::size_t end) {
   std::vector<Step>& steps = draft.variants[0].steps;
+  for (std::size_t gone = first; gone < end; ++gone) {
+    for (Step& step : steps) std::erase(step.waits, event_of(steps[gone]));
+  }
   steps.erase(steps.begin() + static_cast<std::ptrdiff_t>(first), steps.begin() + static_cast<std::ptrdiff_t>(end));
 }
 
@@ -128,15 +131,51 @@ Edits memory_edits(const Case& subject) {
   return edits;
 }
 
-Edits option_edits(const Case& subject) {
-  const std::string options = subject.variants[0].program.options;
-  const std::vector<OptionWord> words = option_words(options);
+/// Programs, units, queues, variables, and what ties steps together. The reader refuses to lose one that is needed.
+Edits setting_edits(const Case& subject) {
+  const Variant& variant = subject.variants[0];
   Edits edits;
+  const auto add = [&](const std::string& label, const std::function<void(Variant&)>& change) {
+    edits.push_back({label, [=](Case& draft) { change(draft.variants[0]); }});
+  };
+  for (const Program& program : variant.more_programs)
+    add("program " + program.name, [=](Variant& edited) { std::erase(edited.more_programs, program); });
+  const std::vector<const Program*> units = units_of(variant);
+  for (std::size_t index = 0; index < units.size(); ++index) {
+    if (units[index]->reload)
+      add(fmt::format("reload {}", index), [=](Variant& edited) { units_of(edited)[index]->reload = false; });
+    if (!units[index]->link) continue;
+    add(fmt::format("link {}", index), [=](Variant& edited) { units_of(edited)[index]->link.reset(); });
+    for (const Program& unit : units[index]->link->units)
+      add("unit " + unit.file, [=](Variant& edited) { std::erase(units_of(edited)[index]->link->units, unit); });
+  }
+  for (const auto& entry : variant.variables)
+    add("variable " + entry.first, [name = entry.first](Variant& edited) { edited.variables.erase(name); });
+  for (std::size_t index = 0; index < variant.steps.size(); ++index) {
+    const Step& step = variant.steps[index];
+    if (step.callback)
+      add(fmt::format("callback {}", index), [=](Variant& edited) { edited.steps[index].callback.reset(); });
+    if (!step.waits.empty())
+      add(fmt::format("waits {}", index), [=](Variant& edited) { edited.steps[index].waits.clear(); });
+    if (!step.event.empty())
+      add(fmt::format("event {}", index), [=](Variant& edited) { edited.steps[index].event.clear(); });
+    if (step.queue != kMainQueue)
+      add(fmt::format("queue {}", index), [=](Variant& edited) { edited.steps[index].queue = kMainQueue; });
+  }
+  for (const Queue& queue : variant.context.queues) {
+    if (queue.name != kMainQueue)
+      add("no queue " + queue.name, [=](Variant& edited) { std::erase(edited.context.queues, queue); });
+  }
+  return edits;
+}
+
+void add_option_edits(Edits& edits, const std::string& options, std::size_t unit) {
+  const std::vector<OptionWord> words = option_words(options);
   const auto add = [&](std::size_t first, std::size_t end) {
     const std::size_t stop = end < words.size() ? words[end].start : options.size();
     const std::string rest(trim(options.substr(0, words[first].start) + options.substr(stop)));
-    edits.push_back({options.substr(words[first].start, words[end - 1].end - words[first].start),
-                     [=](Case& draft) { draft.variants[0].program.options = rest; }});
+    edits.push_back({std::to_string(unit) + options.substr(words[first].start, words[end - 1].end - words[first].start),
+                     [=](Case& draft) { units_of(draft.variants[0])[unit]->options = rest; }});
   };
   std::vector<std::size_t> starts;
   for (std::size_t index = 0; index < words.size(); ++index) {
@@ -148,6 +187,12 @@ Edits option_edits(const Case& subject) {
     for (std::size_t first = 0; first < total; first += count)
       add(starts[first], starts[std::min(total, first + count)]);
   }
+}
+
+Edits option_edits(const Case& subject) {
+  Edits edits;
+  for (std::size_t index = 0; const Program* unit : units_of(subject.variants[0]))
+    add_option_edits(edits, unit->options, index++);
   return edits;
 }
 
@@ -156,6 +201,7 @@ Edits option_edits(const Case& subject) {
 std::vector<Pass> host_passes(const Snapshot& snapshot) {
   return {{"steps", step_edits},
           {"steps", [=](const Case& subject) { return cut_edits(subject, snapshot); }},
+          {"programs and queues", setting_edits},
           {"memory", memory_edits},
           {"build options", option_edits}};
 }

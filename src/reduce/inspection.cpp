@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "case/features.hpp"
 #include "case/source_text.hpp"
 #include "check/oclgrind_check.hpp"
 #include "reduce/candidate.hpp"
@@ -26,9 +27,10 @@ constexpr const char* kWarnings = R"(#pragma clang diagnostic warning "-Wall"
 
 /// Oclgrind takes an integer division by zero for 0 in silence. Clang's sanitiser calls this at one.
 constexpr const char* kDivisionHandler =
-    "void __ubsan_handle_divrem_overflow_minimal(void) { printf(\"\\nclrepro: division by zero\\n\"); }\n";
+    "__attribute__((weak)) void __ubsan_handle_divrem_overflow_minimal(void) { printf(\"\\nclrepro: division by "
+    "zero\\n\"); }\n";
 constexpr const char* kInstrumentOptions =
-    " -cl-opt-disable -fsanitize=integer-divide-by-zero -fsanitize-recover=integer-divide-by-zero"
+    "-cl-opt-disable -fsanitize=integer-divide-by-zero -fsanitize-recover=integer-divide-by-zero"
     " -fsanitize-minimal-runtime";
 
 std::string line_of(const Case& subject, const Finding& finding) {
@@ -55,15 +57,15 @@ Device with_check(Device oclgrind, const std::string& variable) {
 }
 
 Case with_prelude(Case subject, const std::string& text) {
-  const Program& program = subject.variants[0].program;
-  if (program.language == Language::opencl_c)
-    subject.files[program.file] = Blob(text + "#line 1\n" + text_in(subject, program.file));
+  for (const std::string& file : program_files(subject))
+    subject.files[file] = Blob(fmt::format("{}#line 1 \"{}\"\n{}", text, file, text_in(subject, file)));
   return subject;
 }
 
 Case instrumented(Case subject) {
-  subject.variants[0].program.options += kInstrumentOptions;
-  return with_prelude(std::move(subject), std::string(kDivisionHandler) + kWarnings);
+  subject.variants[0] = with_buffers_for_pointers(subject.variants[0]);
+  subject.variants[0].expected.may_refuse.reset();
+  return with_prelude(with_options(std::move(subject), kInstrumentOptions), std::string(kDivisionHandler) + kWarnings);
 }
 
 Strings oclgrind_objections(const Case& subject, const Run& run) {
@@ -87,8 +89,7 @@ Strings warning_objections(const std::string& log) {
   return found;
 }
 
-Strings clang_objections(const Case& subject, const Device& suspect) {
-  const Program& program = subject.variants[0].program;
+Strings clang_objections(const Case& subject, const Program& program, const Device& suspect) {
   if (program.language != Language::opencl_c) return {};
   const auto clang = find_program("clang");
   if (!clang) return {"clang is not installed"};

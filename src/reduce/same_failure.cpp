@@ -12,6 +12,12 @@ bool is_about_values(const UnmetExpectation& unmet) {
   return unmet.subject == "printf";
 }
 
+/// Steps and lines get other numbers as a case shrinks.
+std::string without_numbers(std::string text) {
+  std::erase_if(text, [](char letter) { return letter >= '0' && letter <= '9'; });
+  return text;
+}
+
 bool keeps_its_room(const Variant& variant, const Variant& before) {
   const auto local_bytes = [](const Variant& one) {
     long double total = 0;
@@ -45,7 +51,7 @@ bool is_same_failure(const Run& run, const Run& original) {
   if (original.unmet.empty()) return run.unmet.empty();
   return !run.unmet.empty() && run.unmet[0].subject == original.unmet[0].subject &&
          (is_about_values(run.unmet[0]) ||
-          run.unmet[0].text.starts_with("every step") == original.unmet[0].text.starts_with("every step"));
+          without_numbers(run.unmet[0].text) == without_numbers(original.unmet[0].text));
 }
 
 bool only_unwritten_lanes_are_wrong(const Run& run) {
@@ -66,6 +72,7 @@ void expect_as_in(Variant& variant, const Run& trusted, const Variant& stated) {
   for (ExpectedMemory& part : expected.memory) {
     const Scalar scalar = memory_named(variant.memory, part.name).type.scalar;
     const ExpectedMemory* given = find_by(stated.expected.memory, &ExpectedMemory::name, part.name);
+    if (given == nullptr) given = find_by(stated.expected.memory, &ExpectedMemory::equals, part.name);
     part.data = simplest_form(
         scalar, trusted.outputs.at(part.name).slice(part.offset * size_of(scalar), part.count * size_of(scalar)));
     part.tolerance = narrow_tolerance(scalar, given == nullptr ? Tolerance{} : given->tolerance, variant.program);
@@ -127,7 +134,7 @@ std::vector<Case> with_chosen_local_sizes(const Case& subject) {
       room /= size;
     }
   }
-  const std::string code = searchable_code(subject, subject.variants[0].program);
+  const std::string code = searchable_code(subject, subject.variants[0]);
   const bool can_tell = contains(to_lower(code), "local") || contains(code, "group");
   return any && can_tell ? cases : std::vector<Case>{};
 }

@@ -15,7 +15,8 @@ using Proposer = std::function<TextEdits(const Text&)>;
 
 std::shared_ptr<const Text> parsed(const Case& subject, const std::string& file) {
   const Variant& variant = subject.variants[0];
-  std::string elsewhere = join(kernel_names(variant.steps), " ") + " " + variant.program.options;
+  std::string elsewhere = join(kernel_names(variant.steps), " ");
+  for (const Program* unit : units_of(variant)) elsewhere += " " + unit->options;
   for (const std::string& other : source_files(subject)) {
     if (other != file) elsewhere += "\n" + text_in(subject, other);
   }
@@ -145,7 +146,8 @@ void remove_parameter(Case& draft, const std::string& function, std::size_t inde
   }
   for (Step& step : draft.variants[0].steps) {
     auto* launch = std::get_if<Launch>(&step.action);
-    if (launch != nullptr && launch->kernel == function && index < launch->arguments.size())
+    if (launch != nullptr && find_kernel(draft.variants[0], launch->kernel).second == function &&
+        index < launch->arguments.size())
       launch->arguments.erase(launch->arguments.begin() + static_cast<std::ptrdiff_t>(index));
   }
 }

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "case/features.hpp"
 #include "check/oclgrind_check.hpp"
 #include "check/rules.hpp"
 #include "reduce/floats.hpp"
@@ -36,10 +37,11 @@ void require_passing_reference(const Case& subject, const Criterion& criterion, 
   for (const auto& reference : bench.references) {
     run = reference->run(lenient, {1}, criterion.deadline);
     const bool is_oclgrind = criterion.oclgrind && run.device == criterion.oclgrind->identity;
-    if (run.failure && run.outcome != Outcome::timeout && is_oclgrind) {
-      Case unoptimised = lenient;
-      unoptimised.variants[0].program.options += " -cl-opt-disable";
-      run = reference->run(unoptimised, {1}, criterion.deadline);
+    // Oclgrind refuses some optimised programs, and has no SVM or USM.
+    if (is_oclgrind && (run.outcome == Outcome::unsupported || (run.failure && run.outcome != Outcome::timeout))) {
+      Case plain = with_options(lenient, "-cl-opt-disable");
+      plain.variants[0] = with_buffers_for_pointers(plain.variants[0]);
+      run = reference->run(plain, {1}, criterion.deadline);
     }
     if (run.outcome == Outcome::pass) return;
   }
@@ -64,7 +66,7 @@ void weigh_findings(const std::vector<Finding>& findings, const Run& original, S
 /// Waiting out the whole limit for each hanging candidate would take hours.
 double short_hang_limit(const Criterion& criterion, Bench& bench, double reference_seconds) {
   const auto start = Clock::now();
-  bench.suspect->warm_up(criterion.deadline);
+  bench.suspect->warm_up(criterion.stated.variables, criterion.deadline);
   return std::min(criterion.stated.timeout_seconds,
                   std::ceil(std::max(kLeastHangSeconds, kHangFactor * (seconds_since(start) + reference_seconds))));
 }
@@ -76,6 +78,11 @@ Case watching_the_failure(Case subject, const Run& original) {
   std::erase_if(expected.memory, [&](const ExpectedMemory& part) {
     return !original.unmet.empty() || find_by(original.mismatches, &Mismatch::memory, part.name) == nullptr;
   });
+  // Of two memories that should be equal, either may be the wrong one.
+  for (const ExpectedMemory& part : std::vector(expected.memory)) {
+    if (!part.equals.empty() && find_by(expected.memory, &ExpectedMemory::name, part.equals) == nullptr)
+      expected.memory.push_back({part.equals, part.offset, part.count});
+  }
   if (original.unmet.empty()) expected.printed_lines.reset();
   return subject;
 }
@@ -107,6 +114,7 @@ Specimen find_failure(Case subject, Session& session, const RunSettings& setting
     if (run.outcome == Outcome::slow) fail("the case is too slow, and that cannot be reduced: a smaller one is faster");
     Variant chosen = *variant;
     chosen.name = "base";
+    chosen.expected.time.reset();
     chosen.repeat = settings.options.repeat.value_or(chosen.repeat);
     chosen.timeout_seconds = run.timeout_seconds;
     subject.variants = {chosen};

@@ -20,7 +20,8 @@ Run Station::run(const Case& subject, RunOptions options, Deadline deadline) {
   if (left <= 0) throw SearchStopped(kBudgetIsSpent);
   const double wanted = options.timeout_seconds.value_or(subject.variants[0].timeout_seconds);
   options.timeout_seconds = std::min(wanted, left);
-  if (++runs_ % kRunsForOneWorker == 0) cool();
+  if (++runs_ % kRunsForOneWorker == 0 || !is_warm_for(subject)) cool();
+  variables_ = subject.variants[0].variables;
   try {
     Run result = runner_.run(subject, subject.variants[0], device_, options);
     if (result.outcome == Outcome::timeout && left < wanted) throw SearchStopped(kBudgetIsSpent);
@@ -31,10 +32,11 @@ Run Station::run(const Case& subject, RunOptions options, Deadline deadline) {
   }
 }
 
-void Station::warm_up(Deadline deadline) {
+void Station::warm_up(const DriverVariables& variables, Deadline deadline) {
   Case empty{"empty kernel"};
   empty.variants.emplace_back().steps = {{Launch{"nothing", {1}}}};
   empty.files["kernel.cl"] = Blob("kernel void nothing(void) {}\n");
+  empty.variants[0].variables = variables;
   RunOptions options;
   options.keep_worker = true;
   run(empty, options, deadline);

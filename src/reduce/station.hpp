@@ -24,14 +24,17 @@ class Station {
   /// A case that turns out to be invalid once it is built is `not-run`. The time limit is cut to what `deadline`
   /// leaves; a run that this cuts short throws SearchStopped.
   Run run(const Case& subject, RunOptions options, Deadline deadline);
-  bool is_warm() const { return runner_.has_kept_worker(device_); }
+  bool is_warm_for(const Case& subject) const {
+    return runner_.has_kept_worker(device_) && subject.variants[0].variables == variables_;
+  }
   /// Starts a worker and has it build something.
-  void warm_up(Deadline deadline);
+  void warm_up(const DriverVariables& variables, Deadline deadline);
   void cool();
 
  private:
   Device device_;
   Runner runner_;
+  DriverVariables variables_;  ///< of the worker
   std::size_t runs_ = 0;
 };
 

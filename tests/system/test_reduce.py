@@ -158,3 +158,16 @@ def test_the_output_is_checked_first(clrepro, make_case):
     case = make_case()
     for output, words in ((case, "exists already"), (case / "small", "inside the input"), ("no/such", "no folder")):
         assert words in clrepro("reduce", case, "-o", output, "--icd", "/nowhere.so", code=2).stderr
+
+
+def test_every_linked_unit_is_reduced(clrepro, make_case, faulty_icd, without_cvise, tmp_path):
+    case = make_case(kernel="int doubled(int x);\nint idle(void) { return 1; }\n"
+                            "kernel void twice(global int *in, global int *out) { *out = doubled(*in); }\n",
+                     files={"unit.cl": "int spare(void) { return 2; }\nint doubled(int x) { return 2 * x; }\n"},
+                     program={"source": "kernel.cl", "link": [{"source": "unit.cl"}]},
+                     steps=[{"kernel": "twice", "global": [1], "args": ["in", "out"]}], expected=None)
+    result = clrepro.json("reduce", case, "-o", "small", "--icd", faulty_icd("segv@launch,if=doubled(*in)"),
+                          env=without_cvise, code=0)
+    assert result["passes_on"] and len(result["notes"]) == 1, result
+    sources = [(tmp_path / "small" / name).read_text() for name in ("kernel.cl", "unit.cl")]
+    assert "idle" not in sources[0] and "spare" not in sources[1] and "doubled" in sources[1]
