@@ -140,7 +140,7 @@ class Examination {
   }
 
   bool fails_on_suspect() {
-    found_.failure = run_suspect(found_.subject);
+    found_.failure = seek_failure(criterion_.original, variant().repeat, [&] { return run_suspect(found_.subject); });
     if (!is_same_failure(found_.failure, criterion_.original)) return false;
     if (found_.failure.outcome == Outcome::timeout) variant().timeout_seconds = criterion_.hang_seconds;
     if (found_.failure.mismatches.empty() || !found_.failure.unmet.empty()) {

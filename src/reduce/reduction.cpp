@@ -171,7 +171,8 @@ class Reducer {
     show("confirming the failure in a new process");
     RunOptions options{criterion_.stated.repeat, criterion_.stated.timeout_seconds, true};
     Station alone(criterion_.suspect, criterion_.keep_caches);
-    return is_same_failure(alone.run(specimen.subject, options, Deadline::max()), criterion_.original);
+    const auto attempt = [&] { return alone.run(specimen.subject, options, Deadline::max()); };
+    return is_same_failure(seek_failure(criterion_.original, criterion_.stated.repeat, attempt), criterion_.original);
   }
 
   Criterion criterion_;

@@ -54,6 +54,14 @@ bool is_same_failure(const Run& run, const Run& original) {
           without_numbers(run.unmet[0].text) == without_numbers(original.unmet[0].text));
 }
 
+Run seek_failure(const Run& original, std::size_t rounds, const std::function<Run()>& attempt) {
+  for (std::size_t done = 0;;) {
+    Run run = attempt();
+    done += std::max<std::size_t>(1, run.rounds);
+    if (!run.failed() || done >= rounds || is_same_failure(run, original)) return run;
+  }
+}
+
 bool only_unwritten_lanes_are_wrong(const Run& run) {
   return std::all_of(run.mismatches.begin(), run.mismatches.end(), [](const Mismatch& mismatch) {
     return std::all_of(mismatch.first.begin(), mismatch.first.end(),

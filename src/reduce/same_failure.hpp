@@ -8,6 +8,9 @@ namespace clrepro {
 
 /// Whether the run fails as the original did. Wrong values may be other ones, in any memory that is checked.
 bool is_same_failure(const Run& run, const Run& original);
+/// One fault may hang in one round and crash in the next. So `attempt`, which stops at any failure, is repeated while
+/// it gives another one and rounds are left.
+Run seek_failure(const Run& original, std::size_t rounds, const std::function<Run()>& attempt);
 bool only_unwritten_lanes_are_wrong(const Run& run);
 /// Whether a reference got to the end, whatever values it gave.
 bool gives_values(const Run& run);

@@ -194,6 +194,20 @@ TEST_CASE("reduce: a hang stays the same when its step moves, and a crash only w
   CHECK(!is_same_failure({"", "", {}, Outcome::crash, "v1:crash:b"}, crash));
 }
 
+TEST_CASE("reduce: a failure is sought past others while rounds are left") {
+  const Run wanted{"", "", {}, Outcome::crash, "third"};
+  const auto sought = [&](std::size_t rounds) {
+    int calls = 0;
+    return seek_failure(wanted, rounds,
+                        [&] {
+                          return Run{"", "", {}, Outcome::crash, ++calls == 3 ? "third" : "other"};
+                        })
+        .signature;
+  };
+  CHECK(sought(2) == "other");
+  CHECK(sought(9) == "third");
+}
+
 TEST_CASE("reduce: rounding, a zero's sign, a flushed denormal and cancellation are no failure") {
   const auto agree = [](double expected, double actual, const Tolerance& tolerance) {
     return lanes_agree(Scalar::f32, float_lane(Scalar::f32, expected), float_lane(Scalar::f32, actual), tolerance);
