@@ -1,7 +1,7 @@
 #pragma once
 
 #include "capture/captured_program.hpp"
-#include "capture/signature_probe.hpp"
+#include "runner/signature_probe.hpp"
 
 namespace clrepro {
 

@@ -8,11 +8,6 @@
 namespace clrepro {
 namespace {
 
-std::string place_of(const Case& subject, const Variant& variant, const Step& step) {
-  return fmt::format("{}/host.json:{}{}", subject.name, step.line,
-                     variant.name == "base" ? "" : fmt::format(": in variant \"{}\"", variant.name));
-}
-
 /// The words that stand before a parenthesis and after `void`, as a kernel's name does.
 Strings likely_kernel_names(const std::string& code) {
   Strings names;
@@ -24,6 +19,11 @@ Strings likely_kernel_names(const std::string& code) {
 }
 
 }  // namespace
+
+std::string place_of(const Case& subject, const Variant& variant, const Step& step) {
+  return fmt::format("{}/host.json:{}{}", subject.name, step.line,
+                     variant.name == "base" ? "" : fmt::format(": in variant \"{}\"", variant.name));
+}
 
 void check_kernel_names(const Case& subject, const Variant& variant) {
   for (const Step& step : variant.steps) {

@@ -5,6 +5,7 @@
 #include "case/opencl_names.hpp"
 #include "result/signature.hpp"
 #include "result/wording.hpp"
+#include "runner/argument_types.hpp"
 #include "runner/build_plan.hpp"
 #include "runner/case_mistakes.hpp"
 #include "runner/refusals.hpp"
@@ -228,6 +229,7 @@ bool Execution::create_kernels(Deadline deadline) {
   }
   run_.kernels = created->kernels;
   check_argument_counts(subject_, variant_, run_.kernels);
+  check_argument_types(subject_, variant_, run_.kernels);
   return !refuse(refusal_by_kernels(variant_, device_, run_.kernels));
 }
 

@@ -7,6 +7,7 @@
 #include "result/signature.hpp"
 #include "result/timing.hpp"
 #include "result/wording.hpp"
+#include "runner/argument_types.hpp"
 #include "runner/level_zero_program.hpp"
 #include "runner/refusals.hpp"
 #include "util/error.hpp"
@@ -176,6 +177,8 @@ Run Runner::run(const Case& subject, const Variant& variant, const Device& chose
   }
   run.control = {!control.failed(), control.failed() ? describe(control) : ""};
   health.stopped_answering = may_have_broken_device && run.outcome == Outcome::timeout && control.failed();
+  // Those who keep their worker run many cases, and look at a failure again in a fresh one.
+  explain_by_argument_types(subject, variant, device, !options.keep_worker, run);
   return run;
 }
 

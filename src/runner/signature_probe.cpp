@@ -1,4 +1,4 @@
-#include "capture/signature_probe.hpp"
+#include "runner/signature_probe.hpp"
 
 #include <CL/cl.h>
 #include <fmt/format.h>

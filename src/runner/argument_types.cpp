@@ -1,0 +1,130 @@
+#include "runner/argument_types.hpp"
+
+#include <CL/cl.h>
+
+#include "case/argument_fit.hpp"
+#include "runner/case_mistakes.hpp"
+#include "runner/signature_probe.hpp"
+#include "util/error.hpp"
+#include "util/lookup.hpp"
+
+namespace clrepro {
+namespace {
+
+/// By the name that launches give the kernel.
+using ParameterLists = std::map<std::string, std::vector<KernelParameter>>;
+
+bool expects_argument_error(const Expectation& expected) {
+  const auto is_about_arguments = [](std::int32_t error) {
+    return has(std::array{CL_INVALID_ARG_SIZE, CL_INVALID_ARG_VALUE, CL_INVALID_ARG_INDEX, CL_INVALID_KERNEL_ARGS,
+                          CL_INVALID_MEM_OBJECT, CL_INVALID_SAMPLER},
+               error);
+  };
+  const auto& allowed = expected.may_refuse;
+  return (expected.error && is_about_arguments(*expected.error)) ||
+         (allowed && std::any_of(allowed->begin(), allowed->end(), is_about_arguments));
+}
+
+bool repeats_another_program(const Case& subject) {
+  return has(subject.tags, "captured") || has(subject.tags, "piglit");
+}
+
+/// Where the text and the driver do not agree on the number of parameters, the text was misread.
+ParameterLists parameters_in_text(const Case& subject, const Variant& variant, const std::vector<KernelInfo>& kernels) {
+  ParameterLists lists;
+  std::map<const Program*, std::vector<KernelSignature>> read;
+  for (const KernelInfo& kernel : kernels) {
+    const auto [program, name] = find_kernel(variant, kernel.name);
+    if (!read.contains(program)) read[program] = kernel_signatures(subject, *program);
+    const KernelSignature* found = find_by(read[program], &KernelSignature::name, name);
+    const auto count = parse_unsigned(value_of(kernel.properties, "CL_KERNEL_NUM_ARGS"));
+    std::vector<KernelParameter>& list = lists[kernel.name];
+    if (found != nullptr && found->parameters.size() == count) list = found->parameters;
+    list.resize(std::min<std::size_t>(count.value_or(0), 4096));
+    // A variable such as POCL_EXTRA_BUILD_FLAGS may define any macro.
+    for (KernelParameter& parameter : list) parameter.sure &= variant.variables.empty();
+  }
+  return lists;
+}
+
+KernelParameter parameter_by_driver(const Parameter& told) {
+  KernelParameter parameter{told.name, told.type_name, ParameterKind::unknown, told.type};
+  parameter.image_kind = image_kind_of_type(told.type_name);
+  if (parameter.image_kind != 0) {
+    parameter.kind = ParameterKind::image;
+  } else if (told.type_name == "sampler_t") {
+    parameter.kind = ParameterKind::sampler;
+  } else if (told.is_local || (told.is_memory && told.type)) {
+    parameter.kind = told.is_local ? ParameterKind::local : ParameterKind::buffer;
+    parameter.declaration = fmt::format("{} {} *", told.is_local ? "local" : "global", told.type_name);
+  } else if (told.type) {
+    parameter.kind = ParameterKind::value;
+    parameter.size = told.type->size();
+  }
+  parameter.declaration += (parameter.declaration.ends_with('*') ? "" : " ") + told.name;
+  parameter.sure = true;
+  return parameter;
+}
+
+void ask_device_about_unsure(const Case& subject, const Variant& variant, Device device, double seconds,
+                             ParameterLists& lists) {
+  device.driver.variables.insert(variant.variables.begin(), variant.variables.end());
+  SignatureProbe probe;
+  for (auto& [kernel, list] : lists) {
+    const auto [program, name] = find_kernel(variant, kernel);
+    const bool is_known = std::all_of(list.begin(), list.end(), [](const KernelParameter& one) { return one.sure; });
+    if (is_known || program->language != Language::opencl_c) continue;
+    const Case alone{.name = subject.name, .variants = {Variant{.program = *program}}, .files = subject.files};
+    const auto told = probe.read(alone, {name}, device, seconds);
+    if (!told || !told->contains(name) || told->at(name).size() != list.size()) continue;
+    for (std::size_t index = 0; index < list.size(); ++index) {
+      if (!list[index].sure) list[index] = parameter_by_driver(told->at(name)[index]);
+    }
+  }
+}
+
+/// What `judge` says of the arguments, each with its place.
+template <typename Judge>
+Strings remarks_on_arguments(const Case& subject, const Variant& variant, const ParameterLists& lists, Judge judge) {
+  Strings remarks;
+  for (const Step& step : variant.steps) {
+    const Launch* launch = step.launch();
+    if (launch == nullptr || !lists.contains(launch->kernel)) continue;
+    const std::vector<KernelParameter>& list = lists.at(launch->kernel);
+    for (std::size_t index = 0; index < std::min(list.size(), launch->arguments.size()); ++index) {
+      const auto remark =
+          list[index].sure ? judge(launch->arguments[index], list[index], variant.memory) : std::nullopt;
+      if (!remark) continue;
+      remarks.push_back(fmt::format("{}: parameter {} of {} {}", place_of(subject, variant, step), index + 1,
+                                    launch->kernel, *remark));
+    }
+  }
+  return remarks;
+}
+
+}  // namespace
+
+void check_argument_types(const Case& subject, const Variant& variant, const std::vector<KernelInfo>& kernels) {
+  if (expects_argument_error(variant.expected) || repeats_another_program(subject)) return;
+  const Strings mistakes =
+      remarks_on_arguments(subject, variant, parameters_in_text(subject, variant, kernels), argument_misfit);
+  if (!mistakes.empty()) throw UserError(mistakes[0]);
+}
+
+void explain_by_argument_types(const Case& subject, const Variant& variant, const Device& device, bool may_build,
+                               Run& run) {
+  constexpr std::size_t kMostNotes = 3;
+  if (expects_argument_error(variant.expected) || run.kernels.empty() || run.set_up_is_broken()) return;
+  ParameterLists lists = parameters_in_text(subject, variant, run.kernels);
+  const bool only_notes = repeats_another_program(subject);
+  if (may_build && !only_notes && device.driver.api == Api::opencl)
+    ask_device_about_unsure(subject, variant, device, std::min(run.timeout_seconds, 20.0), lists);
+  Strings remarks = remarks_on_arguments(subject, variant, lists, argument_misfit);
+  if (!remarks.empty() && !only_notes) throw UserError(remarks[0]);
+  if (run.outcome == Outcome::mismatch && !only_notes)
+    remarks = remarks_on_arguments(subject, variant, lists, buffer_type_doubt);
+  remarks.resize(std::min(remarks.size(), kMostNotes));
+  run.notes.insert(run.notes.end(), remarks.begin(), remarks.end());
+}
+
+}  // namespace clrepro
