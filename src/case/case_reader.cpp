@@ -22,6 +22,15 @@ const Strings kHostKeys{"format",  "min_version", "title",  "reported_on", "link
                         "program", "memory",      "steps",  "expected",    "timeout_s",   "repeat",   "variants",
                         "$schema", "programs",    "queues", "devices",     "sub_devices", "variables"};
 
+/// As drivers list it: with its prefix, and in lower case but for Apple's name.
+std::string extension_name(const std::string& written) {
+  const std::string lower = to_lower(written);
+  const bool lacks_prefix = *matches_pattern(lower, "^(khr|ext|intel|amd|nv|arm|qcom|img|apple)_");
+  if (!lacks_prefix && !lower.starts_with("cl_") && !lower.starts_with("__opencl_c_")) return written;
+  const bool is_as_listed = written.starts_with("cl_APPLE_");
+  return is_as_listed ? written : replace_all((lacks_prefix ? "cl_" : "") + lower, "cl_apple_", "cl_APPLE_");
+}
+
 Requirements read_requirements(const JsonNode& node) {
   node.allow_keys({"extensions", "images", "opencl_c", "platform", "device"});
   const auto extensions = node.find("extensions");
@@ -33,8 +42,10 @@ Requirements read_requirements(const JsonNode& node) {
       pattern->reject("this is not an extended regular expression of at most 200 characters");
     }
   }
-  return {extensions ? extensions->texts() : Strings{}, node.boolean_or("images", false), node.text_or("opencl_c"),
-          node.text_or("platform"), node.text_or("device")};
+  Strings names = extensions ? extensions->texts() : Strings{};
+  for (std::string& name : names) name = extension_name(name);
+  return {names, node.boolean_or("images", false), node.text_or("opencl_c"), node.text_or("platform"),
+          node.text_or("device")};
 }
 
 Variant read_variant(const std::string& name, const JsonNode& root, CaseSource& source, const UnitVisitor& visit) {

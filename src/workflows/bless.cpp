@@ -55,6 +55,7 @@ class Blesser {
   void plan(const ExpectedFile& file, Variant& variant) {
     document_ = {{"$schema", installed_schema("expected")}, {"origin", "reference"}};
     const Expectation old = old_expectation(file, variant);
+    variant.expected.events = old.events;
     Strings names = settings_.memory;
     for (const ExpectedMemory& part : old.memory) {
       if (settings_.memory.empty()) names.push_back(part.name);
@@ -74,7 +75,7 @@ class Blesser {
   }
 
   void record(const ExpectedFile& file, const Variant& variant, const Run& run) {
-    document_["origin_note"] = describe(run.device);
+    document_["origin_note"] = printable_line(fmt::format("{}, variant {}", describe(run.device), variant.name));
     for (const ExpectedMemory& part : variant.expected.memory) {
       const Memory& memory = memory_named(variant.memory, part.name);
       Json& entry = document_["memory"][part.name] = part.equals.empty()
@@ -95,10 +96,7 @@ class Blesser {
     const bool prints = contains(searchable_code(blessing_.subject, variant), "printf");
     if (prints && !variant.steps.empty()) document_["printf"] = split_lines(run.printed);
     if (variant.steps.empty()) document_["build"] = "ok";
-    add_file(
-        file.name,
-        Blob(fmt::format("// What {} gave for the variant {}.\n// Written by `clrepro bless`, version {}.\n{}",
-                         printable_line(describe(run.device)), variant.name, CLREPRO_VERSION, pretty_json(document_))));
+    add_file(file.name, Blob(pretty_json(document_)));
   }
 
  private:
@@ -212,7 +210,7 @@ Blessing bless(const CaseSource& source, const std::string& name, const BlessSet
     Variant variant = *find_by(blessing.subject.variants, &Variant::name, file.variants[0]);
     blesser.plan(file, variant);
     Variant unchecked = variant;
-    unchecked.expected = {};
+    unchecked.expected.memory.clear();
     RunOptions once = settings.run.options;
     once.repeat = 1;
     once.read_all_memory = true;

@@ -47,7 +47,7 @@ def test_new_then_bless_then_run(clrepro, oclgrind, pocl, tmp_path):
     assert clrepro.json("bless", "case", "--icd", oclgrind, code=0)["written"] == ["case/expected.json"]
     expected = read_json(tmp_path / "case/expected.json")
     assert expected["memory"] == {"in": {"range": [1, 1]}, "out": {"values": list(range(2, 130, 2))}}
-    assert expected["origin"] == "reference" and "Oclgrind" in (tmp_path / "case/expected.json").read_text()
+    assert expected["origin"] == "reference" and "driver Oclgrind" in expected["origin_note"]
     assert clrepro.one_run("case", pocl)["outcome"] == "pass"
     (tmp_path / "case/twice.cl").write_text(KERNEL.replace("2 *", "3 *"))
     assert clrepro.one_run("case", oclgrind)["outcome"] == "mismatch"

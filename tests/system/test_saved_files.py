@@ -19,6 +19,7 @@ SAVED_AS = {"bom": lambda text: text.encode("utf-8-sig"),
             "cr": lambda text: text.replace("\n", "\r").encode()}
 HOST = """{
   // café
+  "requires": {"extensions": ["CL_KHR_FP64", "khr_byte_addressable_store"]},
   "memory": {
     "in": {"type": "CL_INT", "count": 4, "flags": ["cl_mem_read_only",], "init": {"file": "DATA"},},
     "out": {"type": "Int", "count": 4}
