@@ -13,7 +13,10 @@
 
 namespace clrepro {
 
-bool Linking::operator==(const Linking& other) const = default;
+// Defaulted, this crashes Clang 14, since a program and its linking hold each other.
+bool Linking::operator==(const Linking& other) const {
+  return units == other.units && options == other.options;
+}
 
 std::string spirv_path(const FileTree& files, const Program& program) {
   if (program.language == Language::spirv || program.language == Language::binary) return program.file;
