@@ -6,8 +6,8 @@ cd "$(dirname "$0")/.."
 seconds=${1:-600}
 targets=("${@:2}")
 
-CC=clang CXX=clang++ cmake -S . -B build-fuzz -G Ninja -DCMAKE_BUILD_TYPE=None -DCLREPRO_BUILD_TESTS=ON \
-  -DCLREPRO_FUZZ=ON >/dev/null
+CC=clang CXX=clang++ cmake -S . -B build-fuzz -G Ninja -DCMAKE_BUILD_TYPE="${CMAKE_BUILD_TYPE:-None}" \
+  -DCLREPRO_BUILD_TESTS=ON -DCLREPRO_FUZZ=ON >/dev/null
 cmake --build build-fuzz --target fuzzer
 fuzzer=$PWD/build-fuzz/tests/fuzzer
 [ ${#targets[@]} -gt 0 ] || mapfile -t targets < <(FUZZ_TARGET='' "$fuzzer")
