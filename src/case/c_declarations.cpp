@@ -208,7 +208,7 @@ std::size_t CDeclarations::read_specifiers(CTokenSpan tokens, CDeclaration& decl
 
 std::vector<CDeclaration> CDeclarations::read(CTokenSpan tokens, std::size_t depth) {
   constexpr std::size_t kDeepestStruct = 32;
-  if (tokens.empty()) return {};
+  if (std::all_of(tokens.begin(), tokens.end(), [](const CToken& token) { return token.text.empty(); })) return {};
   CDeclaration common;
   if (depth > kDeepestStruct) return {common};
   const std::size_t start = read_specifiers(tokens, common, depth);
