@@ -65,15 +65,16 @@ void parse_data(std::string_view input) {
   if (lanes.size() % size_of(scalar) != 0) fail<std::logic_error>("a part of a lane was read");
 }
 
-/// OpenCL C that may include itself, with its first line as the options; or SPIR-V.
+/// OpenCL C that may include its own start, with its first line as the options; or SPIR-V.
 void parse_kernel(std::string_view input) {
   const std::string_view options = input.starts_with('-') ? input.substr(0, input.find('\n')) : "";
   const std::string_view source = input.substr(options.size());
   include_directives(source);
   strip_assembly_comments(source);
   const std::vector<KernelSignature> kernels =
-      describe_spirv(input) ? spirv_signatures(input)
-                            : source_signatures(source, options, {{"self.h", Blob(std::string(source))}});
+      describe_spirv(input)
+          ? spirv_signatures(input)
+          : source_signatures(source, options, {{"self.h", Blob(std::string(source.substr(0, 100)))}});
   const FileTree files{{"kernel.cl", Blob()}, {"host.json", Blob(commented_host({}, {}, guess_host(kernels, {}, {})))}};
   try {
     read_case(CaseSource(files, "c"), "c");
