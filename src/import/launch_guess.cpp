@@ -17,6 +17,7 @@ constexpr std::size_t kRoomyCount = 16384;
 /// Half of what every device has, since the kernel may declare some itself.
 constexpr std::size_t kRoomyLocalBytes = 16384;
 constexpr std::size_t kLeastConstantBytes = 65536;
+constexpr std::size_t kWidestGroup = 8192;
 
 std::size_t product_of(const Sizes& sizes) {
   return std::accumulate(sizes.begin(), sizes.end(), std::size_t{1}, std::multiplies());
@@ -119,8 +120,9 @@ class LaunchGuesser {
   void choose_sizes() {
     Sizes& global = launch_.global;
     Sizes& local = launch_.local;
-    if (local.empty() && !kernel_.required_local.empty()) {
-      local = kernel_.required_local;
+    const Sizes& required = kernel_.required_local;
+    if (local.empty() && !required.empty() && *std::max_element(required.begin(), required.end()) <= kWidestGroup) {
+      local = required;
       while (local.size() > (global.empty() ? use_.dimensions() : global.size()) && local.back() == 1) local.pop_back();
     }
     if (!global.empty()) {

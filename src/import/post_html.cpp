@@ -77,7 +77,7 @@ class PageText {
                           "blob-num", "hljs-ln-numbers"};
     const Strings classes = split(attribute_of(element, "class"));
     return has(std::array{GUMBO_TAG_TITLE, GUMBO_TAG_SCRIPT, GUMBO_TAG_STYLE, GUMBO_TAG_NAV, GUMBO_TAG_BUTTON,
-                          GUMBO_TAG_SELECT, GUMBO_TAG_SVG},
+                          GUMBO_TAG_SELECT},
                element.tag) ||
            std::find_first_of(classes.begin(), classes.end(), gutters.begin(), gutters.end()) != classes.end();
   }
@@ -134,6 +134,16 @@ bool starts_entity(std::string_view rest) {
   return entity && !page_text(entity->groups[0]).text.ends_with(';');
 }
 
+/// Gumbo aborts on some SVG, MathML and templates inside tables, so it gets plain elements in their place.
+std::string without_foreign_content(const std::string& tag) {
+  static const LinePattern kForeign("^(</?)(svg|math|template|isindex)([^a-z0-9:-]|$)", LinePattern::Letters::any_case);
+  const auto foreign = kForeign.find(tag, 16);
+  if (!foreign) return tag;
+  const std::string name = to_lower(foreign->groups[2]);
+  if (tag.ends_with("/>") || name == "isindex") return "";
+  return foreign->groups[1] + (name == "math" ? "span" : "nav") + tag.substr(foreign->groups[1].size() + name.size());
+}
+
 /// List archives leave the `<` of `i<n` and the `&` of `&params` bare, and a parser would take the code for markup.
 std::string escape_bare_markup(std::string_view html) {
   const std::string lower = to_lower(html);
@@ -145,7 +155,7 @@ std::string escape_bare_markup(std::string_view html) {
       const std::string_view written = near.substr(0, std::min(near.find('>'), near.size() - 1) + 1);
       const std::string tag = replace_all(written, "\u00A0", " ");
       const bool is_tag = starts_html_tag(tag, lower);
-      escaped += is_tag ? tag : "&lt;";
+      escaped += is_tag ? without_foreign_content(tag) : "&lt;";
       at += is_tag ? written.size() - 1 : 0;
     } else if (html[at] == '&' && !starts_entity(html.substr(at))) {
       escaped += "&amp;";

@@ -96,7 +96,7 @@ class CodeLayout {
     if (letter == '}') end_line();
     if (letter == '}' && depth_ > 0) --depth_;
     line_ += letter;
-    const bool declaration_goes_on = kDeclaratorAfterBrace.is_in(rest.substr(1), 80);
+    const bool declaration_goes_on = letter == '}' && kDeclaratorAfterBrace.is_in(rest.substr(1), 80);
     if (letter == '{' || (letter == ';' && parentheses_ <= 0) || (letter == '}' && !declaration_goes_on)) end_line();
     if (letter == '{') ++depth_;
     return 1;

@@ -120,8 +120,7 @@ Strings record_seeds() {
                 results_json(read_results(results)),
                 read_file(kProject / "tests/data/format-1-baseline.txt").text(),
                 "2/7",
-                "Invalid read of size 4 at global memory address 0x10\n\tKernel: k\n\tAt line 3 (column 7) of "
-                "input.cl:\n\t  a[i];\n",
+                "Invalid read of size 4 at 0x10\n\tKernel: k\n\tAt line 3 (column 7) of input.cl:\n\t  a[i];\n",
                 "/tmp/a.cl:3:1: error: no\nb.cpp:12: void f(): Assertion `p != 0x12' failed.\n"};
   add_all(seeds, samples_in_test("test_attachments.py"));
 
