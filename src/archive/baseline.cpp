@@ -16,7 +16,7 @@ constexpr std::string_view kBaselineHeading = "clrepro baseline 1";
 Baseline::Baseline(std::string_view text, const std::string& file) {
   Section* section = nullptr;
   std::size_t number = 0;
-  for (const std::string& whole : split_lines(decode_text(text, file))) {
+  for (const std::string& whole : split_lines(with_line_feeds(decode_text(text, file)))) {
     ++number;
     const std::string line(trim(whole));
     const Strings fields = split(line, "\t");

@@ -32,7 +32,7 @@ void add_drivers(const std::string& path, std::vector<Driver>& drivers) {
     for (const fs::path& file : list_folder(path)) {
       if (file.extension() == ".icd") found.push_back(from_icd_file(file));
     }
-  } else if (path.ends_with(".icd")) {
+  } else if (to_lower(path).ends_with(".icd")) {
     found.push_back(from_icd_file(is_file(path) ? fs::path(path) : fs::path("/etc/OpenCL/vendors") / path));
   } else {
     found.push_back({path, anchored(is_file(path) ? (fs::path(".") / path).string() : path)});
@@ -69,7 +69,7 @@ std::vector<Driver> find_drivers(const Strings& paths) {
 
 std::vector<Driver> find_level_zero_drivers(const Strings& paths) {
   for (const std::string& path : paths) {
-    if (path.ends_with(".icd") || is_folder(path) ||
+    if (to_lower(path).ends_with(".icd") || is_folder(path) ||
         !(is_file(path) || (!contains(path, "/") && contains(path, ".so"))))
       fail("--icd {}: with --api level-zero, name the library of a Level Zero driver", path);
   }

@@ -81,7 +81,7 @@ void make_spirv(Case& subject, const Program& program) {
   if (!program.is_il()) return;
   const std::string path = spirv_path(subject.files, program);
   if (subject.files.contains(path)) return;
-  const std::string text = decode_text(subject.files.at(program.file).view(), program.file);
+  const std::string text = with_line_feeds(decode_text(subject.files.at(program.file).view(), program.file));
   Blob spirv = program.language == Language::llvm_ir ? translate(text, program) : assemble(text, program.file);
   subject.files[path] = std::move(spirv);
 }

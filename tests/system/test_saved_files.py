@@ -8,7 +8,7 @@ import zipfile
 import numpy
 import pytest
 
-from support import KERNEL
+from support import KERNEL, ROOT
 
 DATA = "données/entrée 1.csv"
 SAVED_AS = {"bom": lambda text: text.encode("utf-8-sig"),
@@ -116,3 +116,14 @@ def test_bundle_that_was_zipped_again(clrepro, oclgrind, need_program, tmp_path,
         replayed = json.loads(clrepro("replay", path, "--icd", oclgrind, "--json", code=1).stdout)
         assert replayed["verdict"] == "reproduced"
         assert_only_the_last_lane_is_wrong(replayed["runs"][0])
+
+
+def test_other_text_files_with_lone_carriage_returns(clrepro, make_case, oclgrind, tmp_path):
+    (tmp_path / "Driver.ICD").write_text(f"{oclgrind}\r")
+    regress = ("regress", make_case(expected={"memory": {"out": {"fill": 0}}}), "--icd", "Driver.ICD",
+               "--baseline", "known.txt")
+    clrepro(*regress, "--update-baseline")
+    (tmp_path / "known.txt").write_bytes(SAVED_AS["cr"]((tmp_path / "known.txt").read_text()))
+    clrepro(*regress, code=0)
+    (tmp_path / "k.spvasm").write_bytes(SAVED_AS["cr"](next((ROOT / "cases").rglob("*.spvasm")).read_text()))
+    assert len(clrepro.json("new", "k.spvasm", "-o", "new", code=0)["kernels"]) == 1
