@@ -70,12 +70,13 @@ def measure(clrepro: str, icd: str, other: str, application: str) -> Counter[str
         for bundle in found["bundles"]:
             if bundle["kernel"] is None:
                 continue
-            elsewhere = json_of([*run, bundle["path"], "--icd", other])["outcome"]
+            (elsewhere,) = json_of([*run, bundle["path"], "--icd", other])["runs"]
+            why = elsewhere.get("reason") or elsewhere["signature"]
             empty = json_of([*run, str(emptied(Path(bundle["path"]))), "--icd", icd])["outcome"]
             for column, holds, otherwise in [
                     ("same bytes", bundle["outcome"] == "pass", bundle["replay"]),
                     ("fails emptied", empty == "mismatch", f"emptied: {empty}"),
-                    ("runs on other", elsewhere in ("pass", "mismatch"), f"on the other driver: {elsewhere}")]:
+                    ("runs on other", elsewhere["outcome"] in ("pass", "mismatch"), f"on the other driver: {why}")]:
                 counts[column] += holds
                 if not holds:
                     remarks.append(f"{bundle['kernel']}: {otherwise}")
