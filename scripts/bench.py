@@ -52,7 +52,8 @@ def write_case(folder: Path, count: int, init: object, expected: object) -> Path
 def bench_run(clrepro: Path, icd: str, folder: Path) -> None:
     case = write_case(folder / "case", 1024, {"range": [0, 1]}, {"range": [0, 2]})
     subprocess.run(["cc", "-O2", SCRIPTS / "bench-host.c", "-o", folder / "host", "-lOpenCL"], check=True)
-    variables = {**os.environ, "OCL_ICD_VENDORS": icd, "POCL_KERNEL_CACHE": "0", "POCL_CACHE_DIR": str(folder / "cache")}
+    variables = {**os.environ, "OCL_ICD_VENDORS": icd, "POCL_KERNEL_CACHE": "0",
+                 "POCL_CACHE_DIR": str(folder / "cache")}
     race("run against a C host", lambda: seconds_of([clrepro, "run", case, "--icd", icd], folder),
          lambda: seconds_of([folder / "host", KERNEL], folder, variables), 11)
 

@@ -77,7 +77,8 @@ def test_only_a_clean_and_listed_refusal_passes(both, make_case, clrepro, faulty
     case = make_case(expected={**values, "may_refuse": ["INVALID_WORK_GROUP_SIZE"]},
                      files={"any.json": {**values, "may_refuse": True}}, variants={
         "refused": {"/steps/0/local": [5]}, "wrong": {"/memory/in/init": {"fill": 0}},
-        "unlisted": {"/program": {"options": "-Dint=!"}}, "any": {"/program": {"options": "-Dint=!"}, "/expected": "any.json"}})
+        "unlisted": {"/program": {"options": "-Dint=!"}},
+        "any": {"/program": {"options": "-Dint=!"}, "/expected": "any.json"}})
     assert {name: run["outcome"] for name, run in both(case, "oclgrind").items()} == {
         "base": "pass", "refused": "pass", "wrong": "mismatch", "unlisted": "build-error", "any": "pass"}
     assert clrepro.one_run(case, faulty_icd("segv@build,if=twice"), "--variant", "any")["outcome"] == "crash"

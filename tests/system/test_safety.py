@@ -122,7 +122,8 @@ def test_a_zip_past_a_limit_is_refused_unopened(clrepro, packed, tmp_path):
     with zipfile.ZipFile(tmp_path / "huge.zip", "w") as archive:
         archive.writestr("top/file", "")
         archive.filelist[0].file_size = 1 << 40
-    little_memory = ["prlimit", f"--data={100 << 20}"] if "SANITIZE:BOOL=ON" not in (BUILD / "CMakeCache.txt").read_text() else []
+    is_sanitized = "SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()  # which reserves terabytes
+    little_memory = [] if is_sanitized else ["prlimit", f"--data={100 << 20}"]
     assert "70000 entries" in clrepro("show", "many.zip", prefix=little_memory, code=2).stderr
     assert "1048576 MiB" in clrepro("show", "huge.zip", prefix=little_memory, code=2).stderr
 
@@ -134,14 +135,16 @@ def test_deep_json_is_refused_until_the_limit_is_raised(clrepro, make_case):
 
 
 def test_endless_printing_is_cut(clrepro, packed, oclgrind):
-    bundle = packed(kernel=KERNEL.replace("  out[", f'  for (int i = 0; i < 200; i++) printf("{"x" * 1000}\\n");\n  out['))
+    flood = f'  for (int i = 0; i < 200; i++) printf("{"x" * 1000}\\n");\n'
+    bundle = packed(kernel=KERNEL.replace("  out[", flood + "  out["))
     lines = clrepro.one_run(bundle, oclgrind, "--max-output", 1)["printf"]
     assert any("bytes left out" in line for line in lines) and sum(map(len, lines)) < 2 << 20
 
 
 @pytest.mark.parametrize("command, target", [("pack", "out.zip"), ("bless", "case/expected.json")])
 @pytest.mark.parametrize("fault", ["error=ENOSPC", "signal=KILL"])
-def test_a_full_disk_or_a_kill_leaves_the_old_file(command, target, fault, clrepro, make_case, oclgrind, need_program, tmp_path):
+def test_a_full_disk_or_a_kill_leaves_the_old_file(command, target, fault, clrepro, make_case, oclgrind,
+                                                   need_program, tmp_path):
     make_case("case")
     words = [command, "case", "--icd", oclgrind, *(["-o", target] if command == "pack" else ["--force"])]
     if command == "pack":

@@ -7,7 +7,8 @@ import pytest
 
 from support import ROOT
 
-SCHEMAS = {kind: json.loads((ROOT / f"templates/schema/{kind}.schema.json").read_text()) for kind in ("host", "expected")}
+SCHEMAS = {kind: json.loads((ROOT / f"templates/schema/{kind}.schema.json").read_text())
+           for kind in ("host", "expected")}
 FILES = sorted([*(ROOT / "cases").rglob("host.json"), *(ROOT / "cases").rglob("expected*.json")])
 ODD = {"zzzzzzzzzzzz": 1}
 MEMORY = {"a": {"type": "int", "count": 4}, "h": {"type": "int", "count": 4, "storage": "host"},
@@ -25,8 +26,10 @@ HOST_PROBES = {
     "unit": [{"program": {"link": [ODD]}}], "queue": [{"queues": {"q": ODD}}],
     "buffer": [{"memory": {"m": ODD}}], "image": [{"memory": {"m": {"image": "1d", **ODD}}}],
     "sub_buffer": [{"memory": {"m": {"parent": "a", **ODD}}}],
-    "data": [{"steps": [{"write": "a", "data": ODD}]}], "random": [{"steps": [{"write": "a", "data": {"random": ODD}}]}],
-    "sampler": [{"steps": [{**LAUNCH, "args": [{"sampler": ODD}]}]}], "callback": [{"steps": [{**LAUNCH, "callback": ODD}]}],
+    "data": [{"steps": [{"write": "a", "data": ODD}]}],
+    "random": [{"steps": [{"write": "a", "data": {"random": ODD}}]}],
+    "sampler": [{"steps": [{**LAUNCH, "args": [{"sampler": ODD}]}]}],
+    "callback": [{"steps": [{**LAUNCH, "callback": ODD}]}],
     "launch": steps(LAUNCH), "write": steps({"write": "a"}), "fill": steps({"fill": "a"}),
     "transfer": steps({"copy": "a", "to": "a"}, {"read": "p", "to": "h"}, {"write": "a", "from": "h"}),
     "map": steps({"map": "a"}, {"map": "p"}), "unmap": steps({"unmap": "a"}), "sync": steps({"sync": "marker"}),
@@ -56,7 +59,8 @@ def test_every_case_is_valid():
 @pytest.mark.parametrize("kind, probes", [("host", HOST_PROBES), ("expected", EXPECTED_PROBES)])
 def test_the_keys_are_the_readers(kind, probes, clrepro, make_case):
     schema = SCHEMAS[kind]
-    closed = {name for name, definition in schema["definitions"].items() if definition.get("additionalProperties") is False}
+    closed = {name for name, definition in schema["definitions"].items()
+              if definition.get("additionalProperties") is False}
     assert closed - {"random"} <= set(probes)
     for name, documents in probes.items():
         keys = set()
@@ -65,7 +69,8 @@ def test_the_keys_are_the_readers(kind, probes, clrepro, make_case):
             parts = {"expected": document} if kind == "expected" else {"expected": None, **document}
             message = clrepro("show", make_case(**{"memory": MEMORY, "steps": [LAUNCH], **parts}), code=2).stderr
             keys |= set(re.search(r"of: (.*)\.", message)[1].split(", "))
-        assert keys - HINTS.get(name, set()) == set((schema["definitions"][name] if name else schema)["properties"]), name
+        definition = schema["definitions"][name] if name else schema
+        assert keys - HINTS.get(name, set()) == set(definition["properties"]), name
 
 
 def test_every_name_that_it_offers_is_read(clrepro, make_case):
@@ -76,9 +81,11 @@ def test_every_name_that_it_offers_is_read(clrepro, make_case):
 
     image = definitions["image"]["properties"]
     memory = {f"t{name}": {"type": name, "count": 1} for name in offered(definitions["type"])}
-    memory |= {f"{key}{name}": {**MEMORY["p"], key: name} for key in ("order", "channel") for name in offered(image[key])}
+    memory |= {f"{key}{name}": {**MEMORY["p"], key: name} for key in ("order", "channel")
+               for name in offered(image[key])}
     memory |= {f"f{name}": {**MEMORY["a"], "flags": [name]} for name in offered(definitions["flags"]["items"])}
-    memory |= {name: {**MEMORY["a"], "storage": name} for name in offered(definitions["buffer"]["properties"]["storage"])}
+    memory |= {name: {**MEMORY["a"], "storage": name}
+               for name in offered(definitions["buffer"]["properties"]["storage"])}
     variables = {name: 1 for name in offered(definitions["variables"]["propertyNames"])}
     errors = offered(SCHEMAS["expected"]["definitions"]["error"])
     clrepro("show", make_case(memory=memory, variables=variables, steps=None, expected={"may_refuse": errors}), code=0)

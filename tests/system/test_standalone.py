@@ -8,7 +8,7 @@ import zipfile
 import numpy
 import pytest
 
-from support import ROOT, WARNINGS, build_repro, outcomes, run_repro
+from support import ROOT, WARNINGS, build_repro, clean_environment, outcomes, run_repro
 
 CASES = sorted(path.parent for path in (ROOT / "cases").rglob("host.json"))
 EXIT_CODES = {"pass": 0, "unsupported": 125}
