@@ -236,13 +236,20 @@ void Runner::add_program_binary(Run& run, const Case& subject, const Variant& va
   const bool was_built = run.rounds > 0 && (!run.failure || run.failure->site.stage > Stage::build);
   if (!was_built || variant.expected.build_error) return;
   const Variant build_only{.program = variant.program, .context = variant.context, .variables = variant.variables};
-  const Run built = run_rounds(subject, build_only, device,
-                               {.repeat = 1,
-                                .timeout_seconds = std::min(run.timeout_seconds, kBinarySeconds),
-                                .keep_worker = true,
-                                .save_binary = true});
+  const auto build = [&](bool in_kept_worker) {
+    return run_rounds(subject, build_only, device,
+                      {.repeat = 1,
+                       .timeout_seconds = std::min(run.timeout_seconds, kBinarySeconds),
+                       .keep_worker = in_kept_worker,
+                       .save_binary = true});
+  };
+  const Run built = build(true);
+  if (built.failed()) return run.notes.push_back("the program's binary could not be had: " + describe(built));
+  // Some drivers put the names of temporary files in it, and whoever sets this wants the same bytes every time.
+  if (!variable("SOURCE_DATE_EPOCH").empty() && build(false).program_binary != built.program_binary)
+    return run.notes.push_back(
+        "the program's binary differs from build to build, so under SOURCE_DATE_EPOCH it is left out");
   run.program_binary = built.program_binary;
-  if (built.failed()) run.notes.push_back("the program's binary could not be had: " + describe(built));
 }
 
 bool Runner::has_kept_worker(const Device& device) const {
