@@ -26,12 +26,14 @@ bool is_within(const fs::path& path, const fs::path& folder) {
   return (path / "").string().starts_with((folder / "").string());
 }
 
+bool is_library(const fs::path& path) {
+  const std::string name = path.filename().string();
+  return (name.ends_with(".so") || contains(name, ".so.")) && is_file(path);
+}
+
 /// Its folder may be the user's Downloads, so of that only the libraries.
 void allow_libraries_in(const fs::path& folder, Strings& readable) {
-  for (const fs::path& entry : list_folder(folder)) {
-    const std::string name = entry.filename().string();
-    if ((name.ends_with(".so") || contains(name, ".so.")) && is_file(entry)) readable.push_back(entry);
-  }
+  std::ranges::copy_if(list_folder(folder), std::back_inserter(readable), is_library);
 }
 
 /// What was installed with a library or program in PREFIX/lib or PREFIX/bin.
@@ -80,8 +82,11 @@ Command confined(Command command, const fs::path& scratch, const std::string& so
   }
   for (const std::string& path : safeguards().readable) rules.readable.push_back(real_path(path));
   Strings loaded{software};
-  for (const char* name : {"LD_LIBRARY_PATH", "LD_PRELOAD", "OPENCL_LAYERS"}) {
-    if (variables.contains(name)) std::ranges::copy(split(variables[name], ":"), std::back_inserter(loaded));
+  for (const auto& [name, value] : variables) {
+    if (!is_driver_variable(name)) continue;
+    for (const std::string& entry : split(value, ":,")) {
+      if (name == "LD_LIBRARY_PATH" || is_library(entry)) loaded.push_back(entry);
+    }
   }
   for (const std::string& path : loaded) {
     if (path.starts_with('/')) allow_installation(path, rules.readable);
