@@ -60,7 +60,8 @@ add_executable(clrepro-worker worker/main.cpp)
 target_link_libraries(clrepro-worker PRIVATE clrepro_worker)
 target_link_options(clrepro-worker PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
 # The worker hashes nothing, but the linker notes libcrypto as needed before it drops the unused code that calls it.
-target_link_options(clrepro-worker PRIVATE LINKER:--defsym=EVP_Digest=0,--defsym=EVP_sha256=0)
+set(without_libcrypto LINKER:--defsym=SHA256_Init=0,--defsym=SHA256_Update=0,--defsym=SHA256_Final=0)
+target_link_options(clrepro-worker PRIVATE ${without_libcrypto})
 set_target_properties(clrepro-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CLREPRO_HELPER_DIR})
 install(TARGETS clrepro-worker DESTINATION ${CLREPRO_HELPER_DIR})
 add_dependencies(clrepro clrepro-worker)
@@ -73,7 +74,7 @@ foreach(entry layer preload)
   target_link_libraries(clrepro-${entry} PRIVATE clrepro_layer)
   target_link_options(clrepro-${entry} PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,nodelete,-z,defs
                       LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/layer/entry/exports.map
-                      LINKER:--defsym=EVP_Digest=0,--defsym=EVP_sha256=0)
+                      ${without_libcrypto})
   set_target_properties(clrepro-${entry} PROPERTIES
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CLREPRO_HELPER_DIR})
   install(TARGETS clrepro-${entry} DESTINATION ${CLREPRO_HELPER_DIR})
