@@ -3,6 +3,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "os/large_bytes.hpp"
+
 namespace clrepro {
 namespace {
 
@@ -40,7 +42,7 @@ std::optional<Parts> FrameReader::advance(std::size_t count) {
   if (!body_) {
     if (prefix_.magic != kFrameMagic || prefix_.size > largest_part_)
       throw std::invalid_argument("the stream is garbled");
-    body_.emplace(prefix_.size, '\0');
+    body_ = filled_bytes(prefix_.size, '\0');
     if (prefix_.size > 0) return std::nullopt;
   }
   parts_.emplace_back(*std::exchange(body_, std::nullopt));

@@ -1,5 +1,7 @@
 #include "worker/opencl_memory.hpp"
 
+#include "os/large_bytes.hpp"
+
 namespace clrepro {
 namespace {
 
@@ -83,7 +85,7 @@ void OpenClMemory::copy_now(Storage kind, void* to, const void* from, std::size_
 
 void OpenClMemory::create(const Memory& memory, Blob initial, unsigned char fill_byte) {
   const std::size_t size = memory.byte_size();
-  if (initial.empty()) initial = Blob(std::string(size, static_cast<char>(fill_byte)));
+  if (initial.empty()) initial = Blob(filled_bytes(size, static_cast<char>(fill_byte)));
   if (const auto* allocation = std::get_if<Allocation>(&memory.kind))
     return allocate(memory, allocation->storage, initial);
   void* host = const_cast<char*>(initial.data());  // COPY_HOST_PTR only reads it
@@ -139,7 +141,7 @@ Blob OpenClMemory::read_back(const Memory& memory) {
   constexpr cl_bool kBlocking = CL_TRUE;
   const std::size_t size = memory.byte_size();
   // Pre-filled, so that a read that delivers nothing shows as such.
-  std::string bytes(size, static_cast<char>(kUnwrittenByte));
+  std::string bytes = filled_bytes(size, static_cast<char>(kUnwrittenByte));
   cl_command_queue queue = context_.queue(kMainQueue);
   if (const Storage kind = storage(memory.name); kind != Storage::object) {
     copy_now(kind, bytes.data(), pointer(memory.name), size);
