@@ -15,6 +15,8 @@
 namespace clrepro {
 namespace {
 
+thread_local Clock::duration time_suspended{};
+
 Link make_link(std::array<int, 2> ends) {
   fcntl(ends[0], F_SETFL, O_NONBLOCK);
   return {Descriptor(ends[0]), Descriptor(ends[1])};
@@ -27,6 +29,10 @@ std::optional<std::size_t> transferred(ssize_t result) {
 }
 
 }  // namespace
+
+Clock::time_point Clock::now() {
+  return std::chrono::steady_clock::now() - time_suspended;
+}
 
 Deadline deadline_in(double seconds) {
   constexpr double kLongestWait = 1e9;
@@ -69,9 +75,12 @@ bool await_any(std::span<Awaited> awaited, Deadline deadline) {
   }
   polled.push_back({interrupt_descriptor(), POLLIN, 0});
   for (;;) {
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
-    if (left <= 0) return false;
-    const int ready = poll(polled.data(), polled.size(), static_cast<int>(std::min<decltype(+left)>(left, 60'000)));
+    const Deadline start = Clock::now();
+    const auto slice =
+        std::min(std::chrono::ceil<std::chrono::milliseconds>(deadline - start), std::chrono::milliseconds(250));
+    if (slice.count() <= 0) return false;
+    const int ready = poll(polled.data(), polled.size(), static_cast<int>(slice.count()));
+    if (const auto taken = Clock::now() - start; taken > slice + std::chrono::seconds(1)) time_suspended += taken;
     throw_if_interrupted();
     if (ready < 0 && errno != EINTR) fail_with_errno("wait for a child process");
     if (ready <= 0) continue;

@@ -160,6 +160,22 @@ def test_interrupt_leaves_nothing_behind(clrepro, make_case, faulty_icd, prefix,
     assert {file.name: file.read_text() for file in output.iterdir()} == {"bug.zip": "an earlier bundle"}
 
 
+def test_time_spent_suspended_is_no_timeout(clrepro, make_case, faulty_icd, tmp_path):
+    reached = tmp_path / "reached"
+    icd = faulty_icd(f"hang@launch,if=twice,counter={reached}")
+    with clrepro.start("run", make_case(), "--icd", icd, "--timeout", 4, "--json") as process:
+        wait_until(reached.exists)
+        time.sleep(0.2)
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(4.5)
+        process.send_signal(signal.SIGCONT)
+        # Had the clock run on, the worker would be gone by now. It is the test's to end, as a crash.
+        time.sleep(0.5)
+        children = " ".join(file.read_text() for file in Path(f"/proc/{process.pid}/task").glob("*/children"))
+        os.kill(int(children.split()[0]), signal.SIGKILL)
+        assert '"signal": "SIGKILL"' in process.communicate(timeout=60)[0]
+
+
 def test_crashed_driver_leaves_no_child_or_file(clrepro, make_case, faulty_icd, tmp_path):
     scratch = tmp_path / "scratch"
     scratch.mkdir()
