@@ -91,6 +91,8 @@ std::string printable(std::string_view text) {
 }
 
 std::string printable_line(std::string_view text) {
+  const auto is_plain = [](char letter) { return letter >= ' ' && letter <= '~'; };
+  if (std::all_of(text.begin(), text.end(), is_plain) && !contains(text, "  ")) return std::string(trim(text));
   return printable(join(split(text), " "));
 }
 
