@@ -1,4 +1,4 @@
-// The least that a host program does for bench.py's small case. Its argument is the kernel's source.
+// A plain host program for bench.py's small case. Its argument is the kernel's source.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
@@ -23,6 +23,12 @@ int main(int argc, const char** argv) {
   const size_t global = kCount;
   clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);
   clEnqueueReadBuffer(queue, out, CL_TRUE, 0, sizeof values, values, 0, NULL, NULL);
+  clReleaseMemObject(in);
+  clReleaseMemObject(out);
+  clReleaseKernel(kernel);
+  clReleaseProgram(program);
+  clReleaseCommandQueue(queue);
+  clReleaseContext(context);
   for (int index = 0; index < kCount; ++index) {
     if (values[index] != 2 * (float)index) return 1;
   }
