@@ -4,6 +4,8 @@
 
 #include <ctime>
 
+#include <future>
+
 #include "bundle/limits.hpp"
 #include "bundle/run_files.hpp"
 #include "bundle/zip_archive.hpp"
@@ -20,6 +22,7 @@
 namespace clrepro {
 namespace {
 
+constexpr std::size_t kSmallestHashedAside = 32 << 20;
 const std::string kManifest = "manifest.json";
 
 FileTree files_below(const FileTree& files, const std::string& prefix) {
@@ -162,11 +165,14 @@ void write_bundle(const fs::path& path, const Bundle& bundle, const Templates& t
                 {"version", CLREPRO_VERSION}, {"created", fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(created))},
                 {"case", subject.name},       {"runs", run_folders}};
   FileTree entries;
-  FileHashes hashes = bundle.hashes;
-  hashes.start(files);
+  std::map<std::string, std::future<std::string>> hashes;
+  for (const auto& [name, content] : files) {
+    hashes[name] = std::async(content.size() >= kSmallestHashedAside ? std::launch::async : std::launch::deferred,
+                              sha256, content.view());
+  }
   for (const auto& [name, content] : files) {
     throw_if_interrupted();
-    manifest["files"][name] = hashes.of(content);
+    manifest["files"][name] = hashes[name].get();
     entries[fmt::format("{}/{}", top, name)] = content;
   }
   entries[top + "/" + kManifest] = Blob(pretty_json(manifest));

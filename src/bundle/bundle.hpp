@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "bundle/file_hashes.hpp"
 #include "case/case.hpp"
 #include "os/files.hpp"
 #include "report/templates.hpp"
@@ -18,7 +17,6 @@ struct Bundle {
   /// with them whatever a later release may have added.
   FileTree files;
   Strings run_folders;
-  FileHashes hashes;
 };
 
 /// A zip, or a folder that one was unpacked to.

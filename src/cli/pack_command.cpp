@@ -87,7 +87,6 @@ int pack_case(Console& console, const PackOptions& options) {
   for (const std::string& file : options.attachments) attach_file(bundle.subject, file);
   // A missing compiler shows before the long runs. The compiling comes after them, since scrubbing changes the case.
   std::vector<TargetSession> compilers(targets.begin(), targets.end());
-  bundle.hashes.start(bundle.subject.files);
   add_runs(bundle, options, notes);
   for (TargetSession& compiler : compilers) compiler.compile_all(bundle.subject, options.settings, bundle.runs);
   if (!options.settings.options.save_binary) {
