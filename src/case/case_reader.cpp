@@ -10,6 +10,7 @@
 #include "case/program_reader.hpp"
 #include "case/step_reader.hpp"
 #include "case/variant_patch.hpp"
+#include "os/foreign_pattern.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
 #include "util/pattern.hpp"
@@ -38,8 +39,10 @@ Requirements read_requirements(const JsonNode& node) {
     least->reject("expected a version, such as \"2.0\"");
   }
   for (const char* key : {"platform", "device"}) {
-    if (const auto pattern = node.find(key); pattern && !matches_pattern("", pattern->text()).has_value()) {
-      pattern->reject("this is not an extended regular expression of at most 200 characters");
+    if (const auto pattern = node.find(key); pattern && !matches_foreign_pattern("", pattern->text()).has_value()) {
+      pattern->reject(
+          "this must be an extended regular expression of at most 200 characters that is quick to match; check it, or "
+          "make it simpler");
     }
   }
   Strings names = extensions ? extensions->texts() : Strings{};

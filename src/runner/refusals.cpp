@@ -8,11 +8,11 @@
 #include "case/opencl_names.hpp"
 #include "case/source_text.hpp"
 #include "case/spirv.hpp"
+#include "os/foreign_pattern.hpp"
 #include "result/signature.hpp"
 #include "runner/feature_refusals.hpp"
 #include "runner/level_zero_device.hpp"
 #include "util/lookup.hpp"
-#include "util/pattern.hpp"
 
 namespace clrepro {
 namespace {
@@ -133,9 +133,9 @@ Reason other_device_refusal(const Requirements& needs, const Device& device) {
       !lists_language(device, version_in(needs.opencl_c))) {
     return fmt::format("the case needs OpenCL C {}, and the device has {}", needs.opencl_c, language);
   }
-  if (matches_pattern(device.identity.platform, needs.platform) == false)
+  if (matches_foreign_pattern(device.identity.platform, needs.platform) == false)
     return "the case is for platforms whose name matches " + needs.platform;
-  if (matches_pattern(device.identity.name, needs.device) == false)
+  if (matches_foreign_pattern(device.identity.name, needs.device) == false)
     return "the case is for devices whose name matches " + needs.device;
   return std::nullopt;
 }

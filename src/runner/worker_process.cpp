@@ -171,7 +171,7 @@ std::string WorkerProcess::without_scratch_names(std::string_view text) const {
   const std::string scratch = scratch_.path().string();
   if (!contains(text, scratch)) return std::string(text);
   // Below these folders a driver makes up names, for which the ending is all that a reader needs.
-  static const std::regex temporary(R"(<scratch>/+(cache|tmp)/[^\s:'"`)]{0,400}?(\.[a-z]{1,4})?(?=[\s:'"`)]|$))");
+  static const std::regex temporary(R"(<scratch>/{1,8}(cache|tmp)/[^\s:'"`)]{0,400}?(\.[a-z]{1,4})?(?=[\s:'"`)]|$))");
   const std::string named =
       replace_all(replace_all(text, fmt::format("{}/case-{}", scratch, directories_made_), "."), scratch, "<scratch>");
   return std::regex_replace(named, temporary, "<scratch>/temporary$2");
