@@ -25,23 +25,31 @@ bool is_uuid_at(std::string_view text, std::size_t start) {
                     [](char shape, char letter) { return shape == '-' ? letter == '-' : is_hex_digit(letter); });
 }
 
-std::size_t replace_uuids(std::string& text) {
+/// `find` gives the next part of the text to replace, from a place on; an empty one when there is none.
+template <typename Find>
+std::size_t replace_found(std::string& text, std::string_view placeholder, Find find) {
+  std::string cleaned;
+  std::size_t done = 0;
   std::size_t count = 0;
-  for (auto dash = text.find('-', 8); dash != std::string::npos; dash = text.find('-', dash + 1)) {
-    if (!is_uuid_at(text, dash - 8)) continue;
-    text.replace(dash - 8, 36, "<uuid>");
-    ++count;
+  for (std::string_view found = find(text, 0); !found.empty(); found = find(text, done), ++count) {
+    const auto start = static_cast<std::size_t>(found.data() - text.data());
+    cleaned.append(text, done, start - done).append(placeholder);
+    done = start + found.size();
   }
+  if (count > 0) text = std::move(cleaned.append(text, done));
   return count;
 }
 
-std::size_t replace_home_folders(std::string& text) {
-  std::size_t count = 0;
-  for (auto at = text.find("/home/"); at != std::string::npos; at = text.find("/home/", at + 1)) {
-    text.replace(at, text.find_first_of("/ \t\r\n:;\"'", at + 6) - at, "~");
-    ++count;
+std::string_view find_uuid(std::string_view text, std::size_t from) {
+  for (auto dash = text.find('-', from + 8); dash != std::string::npos; dash = text.find('-', dash + 1)) {
+    if (is_uuid_at(text, dash - 8)) return text.substr(dash - 8, 36);
   }
-  return count;
+  return {};
+}
+
+std::string_view find_home_folder(std::string_view text, std::size_t from) {
+  const auto at = text.find("/home/", from);
+  return at == std::string::npos ? "" : text.substr(at, text.find_first_of("/ \t\r\n:;\"'", at + 6) - at);
 }
 
 /// Unlike a word of code, a name counts as one next to an underscore: build_alice names Alice.
@@ -113,17 +121,19 @@ void Redactor::clean(std::string& text, StockNames stock_names) {
   const auto count = [&](const std::string& kind, std::size_t times) {
     if (times > 0) removed_[kind] += times;
   };
-  count("UUID", replace_uuids(text));
+  count("UUID", replace_found(text, "<uuid>", find_uuid));
   for (const Secret& secret : secrets_) {
     if (stock_names == StockNames::keep && (has(kStockNames, secret.value) || secret.value.size() < 3)) continue;
-    for (auto at = find_name(text, secret.value, 0); at != std::string::npos;
-         at = find_name(text, secret.value, at + 1)) {
-      if (at > 0 && text.compare(at - 1, secret.placeholder.size(), secret.placeholder) == 0) continue;
-      text.replace(at, secret.value.size(), secret.placeholder);
-      count(secret.kind, 1);
-    }
+    const auto find_secret = [&](std::string_view whole, std::size_t from) {
+      auto at = find_name(whole, secret.value, from);
+      // A user who is called "user" is in the placeholder too.
+      while (at != std::string::npos && at > 0 && whole.substr(at - 1).starts_with(secret.placeholder))
+        at = find_name(whole, secret.value, at + 1);
+      return at == std::string::npos ? "" : whole.substr(at, secret.value.size());
+    };
+    count(secret.kind, replace_found(text, secret.placeholder, find_secret));
   }
-  count("home path", replace_home_folders(text));
+  count("home path", replace_found(text, "~", find_home_folder));
 }
 
 void Redactor::clean(Environment& environment) {
@@ -202,9 +212,7 @@ Strings Redactor::kinds_in(std::string_view content) const {
     note(secret.kind, find_name(content, secret.value, 0) != std::string_view::npos);
   }
   note("home path", contains(content, "/home/"));
-  for (auto dash = content.find('-', 8); is_text && dash != std::string::npos; dash = content.find('-', dash + 1)) {
-    note("UUID", is_uuid_at(content, dash - 8));
-  }
+  note("UUID", is_text && !find_uuid(content, 0).empty());
   return kinds;
 }
 

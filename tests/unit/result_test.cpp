@@ -135,5 +135,12 @@ TEST_CASE("redaction takes known values, and leaves versions alone") {
   CHECK(redactor.kinds_in("// by kwt, on debian") == Strings{"user name"});
 }
 
+TEST_CASE("redaction does not look for a name in what it has put in") {
+  Run run{.build_log = "user@host: user"};
+  Redactor redactor(Identity{{"user"}, {"host"}});
+  for (int turn = 0; turn < 2; ++turn) redactor.apply(run);
+  CHECK(run.build_log == "<user>@<host>: <user>");
+}
+
 }  // namespace
 }  // namespace clrepro
