@@ -7,9 +7,9 @@
 #include "check/oclgrind_check.hpp"
 #include "reduce/candidate.hpp"
 #include "reduce/source.hpp"
-#include "runner/confinement.hpp"
+#include "runner/clang.hpp"
+#include "runner/compiler_process.hpp"
 #include "util/lookup.hpp"
-#include "util/safeguards.hpp"
 
 namespace clrepro {
 namespace {
@@ -91,32 +91,19 @@ Strings warning_objections(const std::string& log) {
 
 Strings clang_objections(const Case& subject, const Program& program, const Device& suspect) {
   if (program.language != Language::opencl_c) return {};
-  const auto clang = find_program("clang");
-  if (!clang) return {"clang is not installed"};
+  const std::vector<fs::path> clangs = clang_programs();
+  if (clangs.empty()) return {"clang is not installed"};
   const ScratchDirectory scratch;
-  FileTree folder = build_folder(subject, program);
-  folder[program.file] = with_prelude(subject, kWarnings).files.at(program.file);
-  write_tree(scratch.path(), folder);
-  Strings words{*clang, "-x", "cl", "-target", "spir64", "-fsyntax-only", "-fno-diagnostics-show-option", "-I."};
-  // Only these of the case's options: others could make clang load or write files.
-  const std::vector<OptionWord> options = option_words(program.options);
-  for (std::size_t index = 0; index < options.size(); ++index) {
-    const std::string& word = options[index].text;
-    if ((word == "-D" || word == "-I") && index + 1 < options.size()) {
-      words.push_back(word + options[++index].text);
-    } else if (word.starts_with("-D") || word.starts_with("-I") || word.starts_with("-cl-std=")) {
-      words.push_back(word);
-    }
-  }
+  CompilerInput input = write_compiler_input(subject, program, scratch.path(), clang_preamble(program) + kWarnings);
+  std::erase_if(input.options, [](const std::string& option) { return option == "-w" || option == "-Werror"; });
   if (suspect.has_extension("cl_khr_subgroups") && !contains(program.options, "-cl-std=") &&
       contains(searchable_code(subject, program), "sub_group"))
-    words.emplace_back("-cl-std=CL2.0");
-  words.push_back("./" + program.file);
-  const Command plain{words, current_variables(), scratch.path()};
-  const ProgramResult result =
-      run_program(safeguards().confines() ? confined(plain, scratch.path(), *clang) : plain, kClangSeconds);
-  Strings found = warning_objections(result.errors);
-  if (!result.status.succeeded()) found.emplace_back("clang does not compile it");
+    input.options.emplace_back("-cl-std=CL2.0");
+  Strings command = clang_command({clangs.front()}, subject, program, input);
+  command.insert(command.end(), {"-target", "spir64", "-fsyntax-only", "-fno-diagnostics-show-option"});
+  const CompilerResult result = run_compiler(command, scratch.path(), deadline_in(kClangSeconds));
+  Strings found = warning_objections(result.log);
+  if (!result.succeeded()) found.emplace_back("clang does not compile it");
   return found;
 }
 
