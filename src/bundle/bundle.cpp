@@ -2,16 +2,11 @@
 
 #include <fmt/chrono.h>
 
-#include <ctime>
-
-#include <future>
-
 #include "bundle/limits.hpp"
 #include "bundle/run_files.hpp"
-#include "bundle/zip_archive.hpp"
+#include "bundle/zip_reader.hpp"
 #include "case/case_reader.hpp"
 #include "os/interrupt.hpp"
-#include "os/process.hpp"
 #include "report/report.hpp"
 #include "report/standalone.hpp"
 #include "result/timing.hpp"
@@ -22,7 +17,6 @@
 namespace clrepro {
 namespace {
 
-constexpr std::size_t kSmallestHashedAside = 32 << 20;
 const std::string kManifest = "manifest.json";
 
 FileTree files_below(const FileTree& files, const std::string& prefix) {
@@ -67,15 +61,6 @@ std::string name_as_stored(CaseSource& offered, const std::string& file, const s
     if (!is_ascii(other) && stays_inside(other) && sha256(offered.use(other).view()) == hash) return other;
   }
   return file;
-}
-
-std::int64_t creation_time() {
-  const std::string fixed = variable("SOURCE_DATE_EPOCH");
-  if (fixed.empty()) return std::time(nullptr);
-  const auto seconds = parse_unsigned(fixed);
-  if (!seconds || *seconds > 1ULL << 36U)
-    fail("SOURCE_DATE_EPOCH is \"{}\"; it must be a number of seconds since 1970", fixed);
-  return static_cast<std::int64_t>(*seconds);
 }
 
 }  // namespace
@@ -147,10 +132,11 @@ Bundle read_case_or_bundle(const fs::path& path, Purpose purpose) {
   return {read_case_directory(path)};
 }
 
-void write_bundle(const fs::path& path, const Bundle& bundle, const Templates& templates) {
-  const std::int64_t created = creation_time();
+void write_bundle(const fs::path& path, const Bundle& bundle, const Templates& templates,
+                  std::unique_ptr<BundleStart> start) {
   const Case& subject = bundle.subject;
-  const std::string top = slug(subject.name, 60);
+  if (!start || !start->fits(subject)) start = std::make_unique<BundleStart>(path, subject);
+  const std::string& top = start->top_folder();
   FileTree files = bundle.files;
   for (const auto& [name, content] : subject.files) files["case/" + name] = content;
   Strings run_folders = bundle.run_folders;
@@ -161,22 +147,19 @@ void write_bundle(const fs::path& path, const Bundle& bundle, const Templates& t
   files["report.html"] = Blob(render_report(templates, subject, bundle.runs, {ReportFormat::html, top + ".zip"}));
   for (const auto& [name, content] : standalone_files(templates, subject)) files["standalone/" + name] = content;
 
-  Json manifest{{"format", kFormat},          {"tool", "clrepro"},
-                {"version", CLREPRO_VERSION}, {"created", fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(created))},
-                {"case", subject.name},       {"runs", run_folders}};
-  FileTree entries;
-  std::map<std::string, std::future<std::string>> hashes;
-  for (const auto& [name, content] : files) {
-    hashes[name] = std::async(content.size() >= kSmallestHashedAside ? std::launch::async : std::launch::deferred,
-                              sha256, content.view());
-  }
+  Json manifest{
+      {"format", kFormat},          {"tool", "clrepro"},
+      {"version", CLREPRO_VERSION}, {"created", fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(start->created()))},
+      {"case", subject.name},       {"runs", run_folders}};
+  const std::map<std::string, std::string> written = start->await_hashes();
+  FileTree rest;
   for (const auto& [name, content] : files) {
     throw_if_interrupted();
-    manifest["files"][name] = hashes[name].get();
-    entries[fmt::format("{}/{}", top, name)] = content;
+    manifest["files"][name] = written.contains(name) ? written.at(name) : sha256(content.view());
+    if (!written.contains(name)) rest[name] = content;
   }
-  entries[top + "/" + kManifest] = Blob(pretty_json(manifest));
-  write_zip(path, entries, created);
+  rest[kManifest] = Blob(pretty_json(manifest));
+  start->finish(rest);
 }
 
 }  // namespace clrepro

@@ -40,12 +40,21 @@ bool is_large_noise(std::string_view content) {
   return deflated > kSamples * kSampleSize / 8 * 7;
 }
 
+zip_uint32_t crc_of(const Blob& content) {
+  zip_uint32_t crc = 0;
+  PassingReader reader(content);
+  for (std::string_view piece = reader.next(); !piece.empty(); piece = reader.next())
+    crc = crc32_gzip_refl(crc, reinterpret_cast<const unsigned char*>(piece.data()), piece.size());
+  return crc;
+}
+
 }  // namespace
 
 FastDeflate::FastDeflate(Blob content)
     : content_(std::move(content)),
       is_stored_(is_large_noise(content_.view())),
-      crc_(crc32_gzip_refl(0, reinterpret_cast<const unsigned char*>(content_.data()), content_.size())) {}
+      crc_(crc_of(content_)),
+      reader_(content_) {}
 
 zip_source_t* FastDeflate::source_for(zip_t* archive) {
   const auto callback = [](void* self, void* data, zip_uint64_t size, zip_source_cmd_t command) {
@@ -59,6 +68,8 @@ zip_int64_t FastDeflate::serve(void* data, zip_uint64_t size, zip_source_cmd_t c
     case ZIP_SOURCE_OPEN:
       stream_ = std::make_unique<isal_zstream>();
       start_deflate(*stream_, workspace_);
+      reader_ = PassingReader(content_);
+      piece_ = {};
       offered_ = block_left_ = 0;
       block_header_.clear();
       return 0;
@@ -78,6 +89,7 @@ zip_int64_t FastDeflate::serve(void* data, zip_uint64_t size, zip_source_cmd_t c
     }
     case ZIP_SOURCE_SUPPORTS: return ZIP_SOURCE_SUPPORTS_READABLE;
     case ZIP_SOURCE_CLOSE:
+      reader_.next();  // lets go of the last piece
       stream_.reset();
       workspace_ = {};
       return 0;
@@ -89,7 +101,8 @@ zip_int64_t FastDeflate::serve(void* data, zip_uint64_t size, zip_source_cmd_t c
 /// As deflate's stored blocks: a byte that marks the last one, the length, and the length's complement.
 zip_int64_t FastDeflate::store_into(char* data, std::size_t size) {
   if (block_left_ == 0 && offered_ < content_.size()) {
-    block_left_ = std::min<std::size_t>(content_.size() - offered_, UINT16_MAX);
+    if (piece_.empty()) piece_ = reader_.next();
+    block_left_ = std::min<std::size_t>(piece_.size(), UINT16_MAX);
     const auto low = static_cast<char>(block_left_);
     const auto high = static_cast<char>(block_left_ >> 8U);
     block_header_ = {offered_ + block_left_ == content_.size() ? '\1' : '\0', low, high, static_cast<char>(~low),
@@ -97,8 +110,8 @@ zip_int64_t FastDeflate::store_into(char* data, std::size_t size) {
   }
   const std::size_t of_header = block_header_.copy(data, size);
   block_header_.erase(0, of_header);
-  const std::size_t of_block =
-      content_.view().copy(data + of_header, std::min(size - of_header, block_left_), offered_);
+  const std::size_t of_block = piece_.copy(data + of_header, std::min(size - of_header, block_left_));
+  piece_.remove_prefix(of_block);
   offered_ += of_block;
   block_left_ -= of_block;
   return static_cast<zip_int64_t>(of_header + of_block);
@@ -111,8 +124,9 @@ zip_int64_t FastDeflate::deflate_into(void* data, zip_uint64_t size) {
   stream_->avail_out = room;
   while (stream_->avail_out > 0 && stream_->internal_state.state != ZSTATE_END) {
     if (stream_->avail_in == 0 && offered_ < content_.size()) {
-      stream_->next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(content_.data())) + offered_;
-      stream_->avail_in = static_cast<std::uint32_t>(std::min(content_.size() - offered_, kLargestPiece));
+      piece_ = reader_.next();
+      stream_->next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(piece_.data()));
+      stream_->avail_in = static_cast<std::uint32_t>(piece_.size());
       offered_ += stream_->avail_in;
       stream_->end_of_stream = offered_ == content_.size() ? 1 : 0;
     }

@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "util/blob.hpp"
+#include "os/files.hpp"
 
 namespace clrepro {
 
@@ -29,6 +29,8 @@ class FastDeflate {
   std::string block_header_;  ///< what is left of it, and of its block
   std::size_t block_left_ = 0;
   zip_uint32_t crc_;
+  PassingReader reader_;
+  std::string_view piece_;
   std::size_t offered_ = 0;
   std::unique_ptr<isal_zstream> stream_;
   std::vector<std::uint8_t> workspace_;

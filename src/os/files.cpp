@@ -21,6 +21,11 @@ namespace {
 
 constexpr std::size_t kSmallestMappedFile = 1 << 20;
 
+struct Unmapper {
+  std::size_t size;
+  void operator()(void* start) const { munmap(start, size); }
+};
+
 std::optional<std::string> read_to_end(const Descriptor& file) {
   std::string bytes;
   std::array<char, 16384> buffer{};
@@ -60,13 +65,23 @@ Blob read_file(const fs::path& path) {
   if (size >= kSmallestMappedFile) {
     void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number(), 0);
     if (start != MAP_FAILED) {
-      return {std::shared_ptr<void>(start, [size](void* mapped) { munmap(mapped, size); }),
-              {static_cast<const char*>(start), size}};
+      return {std::shared_ptr<void>(start, Unmapper{size}), {static_cast<const char*>(start), size}};
     }
   }
   auto bytes = read_to_end(file);
   if (!bytes) fail("cannot read {}: {}", path.string(), std::strerror(errno));
   return Blob(std::move(*bytes));
+}
+
+std::string_view PassingReader::next() {
+  constexpr std::size_t kPieceSize = 8 << 20;
+  if (piece_.is_freed_by<Unmapper>()) {
+    const auto into_page = reinterpret_cast<std::uintptr_t>(piece_.data()) % static_cast<std::size_t>(getpagesize());
+    madvise(const_cast<char*>(piece_.data()) - into_page, into_page + piece_.size(), MADV_DONTNEED);
+  }
+  piece_ = rest_.slice(0, kPieceSize);
+  rest_ = rest_.slice(piece_.size());
+  return piece_.view();
 }
 
 std::string read_text_if_any(const fs::path& path) {

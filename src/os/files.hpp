@@ -25,6 +25,19 @@ void write_folder(const fs::path& directory, const FileTree& files);
 /// Throws a UserError now for an output path that would fail after long work.
 void check_writable(const fs::path& path);
 
+/// Goes through bytes in pieces. Of a mapped file, only the latest piece takes memory.
+class PassingReader {
+ public:
+  explicit PassingReader(Blob content) : rest_(std::move(content)) {}
+
+  /// Empty at the end.
+  std::string_view next();
+
+ private:
+  Blob piece_;
+  Blob rest_;
+};
+
 bool is_file(const fs::path& path);
 bool is_folder(const fs::path& path);
 /// The entries' paths in name order; none when the folder cannot be read.

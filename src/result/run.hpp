@@ -77,6 +77,8 @@ struct ControlResult {
 };
 
 /// One variant on one device. After several rounds, the details are those of the first that failed.
+constexpr std::size_t kLongestRecordedPrint = 2 << 20;
+
 struct Run {
   std::string case_name;
   std::string variant;

@@ -7,17 +7,26 @@
 
 #include <array>
 #include <stdexcept>
+#include <utility>
 
 #include "util/text.hpp"
 
 namespace clrepro {
 
 std::string sha256(std::string_view bytes) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  return sha256_of_pieces([&] { return std::exchange(bytes, {}); });
+}
+
+std::string sha256_of_pieces(const std::function<std::string_view()>& next_piece) {
+  const auto require = [](int result) {
+    if (result != 1) throw std::runtime_error("cannot compute SHA-256: OpenSSL refused");
+  };
   SHA256_CTX state;
-  if (SHA256_Init(&state) != 1 || SHA256_Update(&state, bytes.data(), bytes.size()) != 1 ||
-      SHA256_Final(digest.data(), &state) != 1)
-    throw std::runtime_error("cannot compute SHA-256: OpenSSL refused");
+  require(SHA256_Init(&state));
+  for (std::string_view piece = next_piece(); !piece.empty(); piece = next_piece())
+    require(SHA256_Update(&state, piece.data(), piece.size()));
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  require(SHA256_Final(digest.data(), &state));
   return to_hex({reinterpret_cast<const char*>(digest.data()), digest.size()});
 }
 

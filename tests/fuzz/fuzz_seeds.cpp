@@ -1,5 +1,6 @@
 #include "archive/results.hpp"
 #include "bundle/bundle.hpp"
+#include "bundle/zip_writer.hpp"
 #include "case/case_reader.hpp"
 #include "case/npy.hpp"
 #include "fuzz_targets.hpp"
@@ -96,10 +97,8 @@ Strings foreign_test_seeds() {
 }
 
 Strings bundle_seeds() {
-  const fs::path sample = kProject / "tests/data/format-1-nvidia.zip";
-  const Bundle bundle = read_bundle(sample);
-  Strings seeds{read_file(sample).text(),
-                "\n@@ manifest.json\n{\"format\": 1, \"case\": \"c\", \"runs\": [\"a\"], \"files\": {}}"};
+  const Bundle bundle = read_bundle(kProject / "tests/data/format-1-nvidia.zip");
+  Strings seeds{"\n@@ manifest.json\n{\"format\": 1, \"case\": \"c\", \"runs\": [\"a\"], \"files\": {}}"};
   for (const std::string& folder : bundle.run_folders) {
     FileTree files;
     for (const auto& [name, content] : bundle.files) {
@@ -139,6 +138,53 @@ Strings wire_seeds() {
     seeds.push_back(encode(Request(RoundRequest{subject.variants[0].memory, subject.variants[0].steps})).text());
   }
   return seeds;
+}
+
+Strings zip_seeds() {
+  const ScratchDirectory scratch;
+  ZipWriter writer(scratch.path() / "a.zip", 0);
+  writer.add({{"top/a", Blob(std::string(100, 'a'))}, {"top/b/c", Blob("c")}});
+  writer.finish();
+  const std::string plain = read_file(scratch.path() / "a.zip").text();
+  // The same with Zip64's end record and locator.
+  const std::size_t end = plain.rfind("PK\5\6");
+  const LaneView directory(Scalar::u32, std::string_view(plain).substr(end + 12, 8));
+  std::string wide = plain.substr(0, end) + "PK\6\6";
+  append_lane(wide, Scalar::u64, 44);
+  for (const Lane field : {Lane{0x2D002D}, Lane{0}, Lane{0}}) append_lane(wide, Scalar::u32, field);
+  for (const Lane field : {Lane{2}, Lane{2}, directory[0], directory[1]}) append_lane(wide, Scalar::u64, field);
+  wide += "PK\6\7";
+  append_lane(wide, Scalar::u32, 0);
+  append_lane(wide, Scalar::u64, end);
+  append_lane(wide, Scalar::u32, 1);
+  return {plain, wide + plain.substr(end)};
+}
+
+Strings whole_case_seeds() {
+  Strings seeds;
+  for (const Case& subject : project_cases()) {
+    FileTree files = subject.files;
+    files.erase("issue.md");
+    seeds.push_back(files_as_input(files));
+  }
+  return seeds;
+}
+
+Strings reducer_seeds() {
+  Strings seeds = project_files("cases", {".cl"});
+  seeds.emplace_back(
+      "-DN=4 -D T=int\n#include \"a.h\"\n#define ADD(a, b) do { a += (b); } while (0)\n#if N > 2\ntypedef struct { T "
+      "x; } "
+      "S;\n#elif 1\n#else\n#endif\nkernel void k(global volatile T *p, int n) {\n  switch (n) { case 1: ADD(p[0], n ? "
+      "1 : "
+      "N); default: break; }\nend: for (int i = 0, j; i < n; i++) if (i) p[i] = (T)-i; else goto end;\n}\n");
+  return seeds;
+}
+
+Strings machine_seeds() {
+  return {"ada /home/ada box.lan\nPRETTY_NAME=\"Linux\"\nmodel name\t: A CPU\n/home/ada/a.cl:1:2: warning: on box\n",
+          "root=UUID=0a1b2c3d-0a1b-0a1b-0a1b-0a1b2c3d4e5f quiet -- init", "\xEF\xBB\xBFlib/libdriver.so\r\n",
+          "amdgcn:gfx900"};
 }
 
 }  // namespace clrepro

@@ -6,7 +6,9 @@
 #include "archive/results.hpp"
 #include "archive/selection.hpp"
 #include "bundle/bundle.hpp"
+#include "bundle/limits.hpp"
 #include "bundle/run_files.hpp"
+#include "bundle/zip_reader.hpp"
 #include "case/case_reader.hpp"
 #include "case/case_writer.hpp"
 #include "case/data_file.hpp"
@@ -14,16 +16,29 @@
 #include "case/source_text.hpp"
 #include "case/spirv.hpp"
 #include "check/oclgrind_check.hpp"
+#include "check/rules.hpp"
 #include "import/commented_host.hpp"
 #include "import/oclgrind_sim.hpp"
 #include "import/piglit.hpp"
 #include "import/post.hpp"
+#include "os/machine.hpp"
 #include "protocol/frame.hpp"
 #include "protocol/journal.hpp"
 #include "protocol/messages.hpp"
+#include "reduce/inspection.hpp"
+#include "reduce/passes.hpp"
 #include "report/report.hpp"
+#include "report/standalone.hpp"
 #include "report/tombstone.hpp"
+#include "result/program_code.hpp"
+#include "result/redactor.hpp"
 #include "result/signature.hpp"
+#include "runner/argument_types.hpp"
+#include "runner/case_mistakes.hpp"
+#include "runner/compiler_input.hpp"
+#include "runner/il_translation.hpp"
+#include "runner/refusals.hpp"
+#include "runner/target.hpp"
 #include "util/encoding.hpp"
 #include "util/error.hpp"
 #include "util/version.hpp"
@@ -99,13 +114,9 @@ void parse_foreign_test(std::string_view input) {
   }
 }
 
-/// A zip; or, since no mutation gets past its checksums, the files that it would hold.
+/// The files of a bundle, since no mutation of a zip gets past their checksums.
 void parse_bundle(std::string_view input) {
   static const Bundle kSample = read_bundle(CLREPRO_SOURCE_DIR "/tests/data/format-1-nvidia.zip");
-  if (input.starts_with("PK")) {
-    read_bundle(on_disk("bug.zip", input));
-    return;
-  }
   FileTree files = files_in_input(input);
   if (files.contains("manifest.json")) {
     static const fs::path kFolder = on_disk("bundle/case/host.json", "{}").parent_path().parent_path();
@@ -151,6 +162,72 @@ void parse_wire(std::string_view input) {
   });
 }
 
+void parse_zip(std::string_view input) {
+  read_zip(on_disk("any.zip", input));
+}
+
+/// What is made of a valid case before any driver sees it.
+void use_case(std::string_view input) {
+  static const Run kRecorded = read_bundle(CLREPRO_SOURCE_DIR "/tests/data/format-1-nvidia.zip").runs.at(0);
+  static const Device kDevice{.identity = kRecorded.device, .properties = kRecorded.environment.section("device")};
+  Bundle bundle{read_case(CaseSource(files_in_input(input), "c"), "c")};
+  Case& subject = bundle.subject;
+  attempt([&] { check_demands(bundle, "c"); });
+  for (const Variant& variant : subject.variants) {
+    for (const Program* unit : units_of(variant)) {
+      if (unit->language == Language::llvm_ir) return;  // which would start LLVM
+      make_spirv(subject, *unit);
+      with_case_paths(*unit, left_out_note(sift_options(*unit).left_out));
+    }
+    refusal_by_device(subject, variant, kDevice);
+    attempt([&] { check_kernel_names(subject, variant); });
+    attempt([&] { check_argument_types(subject, variant, {}); });
+    apply_rules(subject, variant, kRecorded);
+  }
+  standalone_files({}, subject);
+  render_report({}, subject, {}, {static_cast<ReportFormat>(input.size() % kReportFormatNames.size())});
+}
+
+/// OpenCL C with its first line as the options. Its length chooses a pass, and some of that pass's edits are made.
+void reduce_kernel(std::string_view input) {
+  constexpr std::size_t kEditsMade = 8;
+  static const std::vector<Pass> kPasses = [] {
+    std::vector<Pass> passes;
+    for (const auto& group : {dead_code_passes(), statement_passes(), expression_passes()})
+      passes.insert(passes.end(), group.begin(), group.end());
+    return passes;
+  }();
+  Case subject{.variants = {Variant{}}};
+  Program& program = subject.variants[0].program;
+  program.options = input.starts_with('-') ? input.substr(0, input.find('\n')) : "";
+  subject.files[program.file] = Blob(std::string(input.substr(program.options.size())));
+  const Edits edits = kPasses[input.size() % kPasses.size()].propose(subject);
+  for (std::size_t index = 0; index < edits.size(); index += edits.size() / kEditsMade + 1) {
+    Case draft = subject;
+    edits[index].apply(draft);
+  }
+  weight_of(subject);
+  extent_of(subject);
+}
+
+/// What the system and a driver say of themselves, and the names that are taken out of that.
+void parse_machine(std::string_view input) {
+  const std::string text(input);
+  const fs::path root = on_disk("root/proc/cpuinfo", input).parent_path().parent_path();
+  for (const char* file : {"root/etc/os-release", "root/proc/cmdline"}) on_disk(file, input);
+  describe_machine(root);
+  attempt([&] { find_drivers({on_disk("driver.icd", input)}); });
+  attempt([&] { parse_target(text); });
+  warning_objections(text);
+  const Strings names = split(text.substr(0, text.find('\n')));
+  Redactor redactor({names, names, names, names});
+  Run run{.build_log = text, .program_binary = Blob(text)};
+  run.environment.sections = {{"variables", {{"PATH", text}}}};
+  readable_code(run);
+  redactor.kinds_in(input);
+  redactor.apply(run);
+}
+
 constexpr std::array kFuzzTargets{FuzzTarget{"case", parse_case, case_seeds},
                                   FuzzTarget{"data", parse_data, data_seeds},
                                   FuzzTarget{"kernel", parse_kernel, kernel_seeds},
@@ -158,7 +235,11 @@ constexpr std::array kFuzzTargets{FuzzTarget{"case", parse_case, case_seeds},
                                   FuzzTarget{"foreign", parse_foreign_test, foreign_test_seeds},
                                   FuzzTarget{"bundle", parse_bundle, bundle_seeds},
                                   FuzzTarget{"record", parse_record, record_seeds},
-                                  FuzzTarget{"wire", parse_wire, wire_seeds}};
+                                  FuzzTarget{"wire", parse_wire, wire_seeds},
+                                  FuzzTarget{"zip", parse_zip, zip_seeds},
+                                  FuzzTarget{"use", use_case, whole_case_seeds},
+                                  FuzzTarget{"reducer", reduce_kernel, reducer_seeds},
+                                  FuzzTarget{"machine", parse_machine, machine_seeds}};
 
 }  // namespace
 

@@ -31,5 +31,9 @@ Strings foreign_test_seeds();
 Strings bundle_seeds();
 Strings record_seeds();
 Strings wire_seeds();
+Strings zip_seeds();
+Strings whole_case_seeds();
+Strings reducer_seeds();
+Strings machine_seeds();
 
 }  // namespace clrepro

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "bundle/zip_archive.hpp"
+#include "bundle/zip_reader.hpp"
+#include "bundle/zip_writer.hpp"
 #include "case/data.hpp"
 #include "os/machine.hpp"
 #include "protocol/frame.hpp"
@@ -8,6 +9,7 @@
 #include "report/c_text.hpp"
 #include "util/bounded_log.hpp"
 #include "util/encoding.hpp"
+#include "util/sha256.hpp"
 
 namespace clrepro {
 namespace {
@@ -45,9 +47,40 @@ TEST_CASE("a message survives being read a byte at a time, and garbage is refuse
 TEST_CASE("a zip gives back small and large files") {
   const ScratchDirectory scratch;
   const FileTree files{{"a/empty", Blob()}, {"a/large", generate(RandomValues{1, 0, 1000}, Scalar::u32, 1 << 20)}};
-  write_zip(scratch.path() / "a.zip", files, 0);
+  ZipWriter writer(scratch.path() / "a.zip", 0);
+  writer.add(files);
+  writer.finish();
   CHECK(read_zip(scratch.path() / "a.zip") == files);
   CHECK(fs::file_size(scratch.path() / "a.zip") < 3 << 20);
+}
+
+TEST_CASE("a zip is added to in steps, and appears only when it is finished") {
+  const ScratchDirectory scratch;
+  const fs::path path = scratch.path() / "a.zip";
+  FileTree files{{"z", generate(RandomValues{1, 0, 1000}, Scalar::u32, 5 << 20)}};
+  write_file(path, "old");
+  ZipWriter(path, 0).add(files);
+  CHECK(list_folder(scratch.path()) == std::vector{path});
+
+  ZipWriter writer(path, 0);
+  writer.add(files);
+  writer.add({{"a", Blob("later")}});
+  CHECK(read_file(path).view() == "old");
+  writer.finish();
+  files["a"] = Blob("later");
+  CHECK(read_zip(path) == files);
+}
+
+TEST_CASE("reading in passing leaves mapped and copied bytes as they were") {
+  const ScratchDirectory scratch;
+  const Blob copied = generate(RangeValues{1, 1}, Scalar::u32, 5 << 20);
+  write_tree(scratch.path(), {{"a", copied}});
+  const std::string original = copied.text().substr(100);
+  for (const Blob& content : {copied.slice(100), read_file(scratch.path() / "a").slice(100)}) {
+    PassingReader reader(content);
+    CHECK(sha256_of_pieces([&] { return reader.next(); }) == sha256(original));
+    CHECK((content.view() == original));
+  }
 }
 
 TEST_CASE("a GPU's PCI id and kernel module are found") {

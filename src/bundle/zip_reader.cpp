@@ -1,14 +1,11 @@
-#include "bundle/zip_archive.hpp"
+#include "bundle/zip_reader.hpp"
 
 #include <sys/stat.h>
 #include <zip.h>
 
 #include <algorithm>
-#include <ctime>
-#include <deque>
 #include <memory>
 
-#include "bundle/fast_deflate.hpp"
 #include "bundle/limits.hpp"
 #include "os/interrupt.hpp"
 #include "util/error.hpp"
@@ -16,31 +13,18 @@
 namespace clrepro {
 namespace {
 
-/// From here up, zlib's best level takes too long.
-constexpr std::size_t kSmallestFastEntry = 2 << 20;
-
 using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
 
-template <typename Error>
-Archive open_archive(const fs::path& path, int flags, std::string_view action) {
+Archive open_archive(const fs::path& path) {
   int code = 0;
-  Archive archive(zip_open(path.c_str(), flags, &code), &zip_discard);
+  Archive archive(zip_open(path.c_str(), ZIP_RDONLY, &code), &zip_discard);
   if (archive) return archive;
   zip_error_t error;
   zip_error_init_with_code(&error, code);
   const std::string cause =
       code == ZIP_ER_NOZIP ? "it is not a zip file, or it was cut short" : zip_error_strerror(&error);
   zip_error_fini(&error);
-  fail<Error>("cannot {} {}: {}", action, path.string(), cause);
-}
-
-/// In UTC, or the bytes would depend on the time zone.
-void set_time(zip_t* archive, zip_uint64_t index, std::int64_t unix_time) {
-  const std::time_t in_zip_range = std::clamp<std::int64_t>(unix_time, 315532800, 4354819198);
-  std::tm utc{};
-  gmtime_r(&in_zip_range, &utc);
-  zip_file_set_dostime(archive, index, static_cast<zip_uint16_t>(utc.tm_hour << 11 | utc.tm_min << 5 | utc.tm_sec / 2),
-                       static_cast<zip_uint16_t>((utc.tm_year - 80) << 9 | (utc.tm_mon + 1) << 5 | utc.tm_mday), 0);
+  fail("cannot read {}: {}", path.string(), cause);
 }
 
 Blob read_entry(zip_t* archive, const zip_stat_t& entry, const std::string& label) {
@@ -90,36 +74,9 @@ std::map<std::string, zip_stat_t> list_entries(zip_t* archive, const std::string
 
 }  // namespace
 
-void write_zip(const fs::path& path, const FileTree& files, std::int64_t unix_time) {
-  std::deque<FastDeflate> large_entries;
-  // libzip writes aside and renames when it closes.
-  Archive archive = open_archive<std::runtime_error>(path, ZIP_CREATE | ZIP_TRUNCATE, "write");
-  for (const auto& [name, content] : files) {
-    const bool large = content.size() >= kSmallestFastEntry;
-    zip_source_t* source = large ? large_entries.emplace_back(content).source_for(archive.get())
-                                 : zip_source_buffer(archive.get(), content.data(), content.size(), 0);
-    const zip_int64_t added = zip_file_add(archive.get(), name.c_str(), source, ZIP_FL_ENC_GUESS);
-    if (added < 0) {
-      zip_source_free(source);
-      fail<std::runtime_error>("cannot add {} to {}: {}", name, path.string(), zip_strerror(archive.get()));
-    }
-    const auto index = static_cast<zip_uint64_t>(added);
-    const zip_uint32_t mode = S_IFREG | (name.ends_with(".sh") ? 0755U : 0644U);
-    zip_file_set_external_attributes(archive.get(), index, 0, ZIP_OPSYS_UNIX, mode << 16U);
-    set_time(archive.get(), index, unix_time);
-  }
-  zip_register_cancel_callback_with_state(
-      archive.get(), [](zip_t*, void*) { return was_interrupted() ? 1 : 0; }, nullptr, nullptr);
-  zip_t* closing = archive.release();
-  if (zip_close(closing) == 0) return;
-  archive.reset(closing);
-  throw_if_interrupted();
-  fail<std::runtime_error>("cannot write {}: {}", path.string(), zip_strerror(closing));
-}
-
 FileTree read_zip(const fs::path& path) {
   check_zip_directory(read_file(path).view(), path.string());
-  const Archive archive = open_archive<UserError>(path, ZIP_RDONLY, "read");
+  const Archive archive = open_archive(path);
   const std::map<std::string, zip_stat_t> entries = list_entries(archive.get(), path.string());
   FileTree files;
   for (const auto& [name, entry] : entries)
