@@ -4,6 +4,7 @@
 
 #include "util/error.hpp"
 #include "util/lookup.hpp"
+#include "util/safeguards.hpp"
 
 namespace clrepro {
 namespace {
@@ -23,6 +24,16 @@ Strings likely_kernel_names(const std::string& code) {
 std::string place_of(const Case& subject, const Variant& variant, const Step& step) {
   return fmt::format("{}/host.json:{}{}", subject.name, step.line,
                      variant.name == "base" ? "" : fmt::format(": in variant \"{}\"", variant.name));
+}
+
+void check_expected_print(const Case& subject, const Variant& variant) {
+  if (!variant.expected.printed_lines) return;
+  std::uint64_t bytes = 0;
+  for (const std::string& line : *variant.expected.printed_lines) bytes += line.size() + 1;
+  if (const std::uint64_t limit = safeguards().most_output_mib; bytes > limit << 20U) {
+    fail("{}: the variant {} is to print more than the limit of {} MiB; raise that with --max-output", subject.name,
+         variant.name, limit);
+  }
 }
 
 void check_kernel_names(const Case& subject, const Variant& variant) {

@@ -336,7 +336,9 @@ void Execution::count_round(Run verdict) {
   run_.mismatches = std::move(verdict.mismatches);
   run_.unmet = std::move(verdict.unmet);
   run_.outputs = std::move(verdict.outputs);
-  run_.printed = shorten(verdict.printed, 2 * kLongestLog);
+  // Expected lines may be made of it, and must then be whole.
+  const bool may_be_expected = options_.read_all_memory || variant_.expected.printed_lines;
+  run_.printed = may_be_expected ? std::move(verdict.printed) : shorten(verdict.printed, kLongestRecordedPrint);
 }
 
 void Execution::settle_teardown(const Exchange& exchange) {

@@ -8,6 +8,7 @@
 #include "result/timing.hpp"
 #include "result/wording.hpp"
 #include "runner/argument_types.hpp"
+#include "runner/case_mistakes.hpp"
 #include "runner/level_zero_program.hpp"
 #include "runner/refusals.hpp"
 #include "util/error.hpp"
@@ -93,7 +94,7 @@ Survey Runner::survey(const std::vector<Driver>& drivers, double timeout_seconds
           {driver, fmt::format("it does not load in the sandbox, though it does outside. {}", kSandboxAdvice)});
     } else if (const auto* inventory = exchange.reply_as<Inventory>()) {
       add_inventory(found, driver, *inventory, exchange.errors);
-      unused_workers_[driver.library] = std::move(workers[next]);
+      unused_workers_[{driver.library, {}}] = std::move(workers[next]);
     } else {
       const Run failure = listing_failure(exchange, driver, timeout_seconds);
       found.problems.push_back({driver, describe(failure), failure});
@@ -106,7 +107,7 @@ Survey Runner::survey(const std::vector<Driver>& drivers, double timeout_seconds
 void Runner::keep_only(const std::vector<Device>& devices) {
   std::erase_if(unused_workers_, [&](const auto& entry) {
     return std::none_of(devices.begin(), devices.end(),
-                        [&](const Device& device) { return device.driver.library == entry.first; });
+                        [&](const Device& device) { return device.driver.library == entry.first.first; });
   });
 }
 
@@ -115,9 +116,13 @@ const Device& Runner::device_under(const DriverVariables& variables, const Devic
   const auto [known, is_new] = varied_devices_.try_emplace({device_key(usual), variables}, usual);
   if (!is_new) return known->second;
   const Driver driver = with_variables(usual.driver, variables);
-  const Exchange loading = WorkerProcess(driver, keep_caches_).load(kDefaultListingSeconds);
+  auto worker = std::make_unique<WorkerProcess>(driver, keep_caches_);
+  const Exchange loading = worker->load(kDefaultListingSeconds);
   Survey listed;
   if (const auto* inventory = loading.reply_as<Inventory>()) add_inventory(listed, driver, *inventory, "");
+  // Only the latest waits for its run, since a case that the device refuses never comes for it.
+  std::erase_if(unused_workers_, [](const auto& entry) { return !entry.first.second.empty(); });
+  if (!listed.devices.empty()) unused_workers_[{driver.library, variables}] = std::move(worker);
   for (const Device& device : listed.devices) {
     if (device.platform_index == usual.platform_index && device.device_index == usual.device_index)
       known->second.properties = device.properties;
@@ -126,6 +131,7 @@ const Device& Runner::device_under(const DriverVariables& variables, const Devic
 }
 
 Run Runner::run(const Case& subject, const Variant& variant, const Device& chosen, const RunOptions& options) {
+  check_expected_print(subject, variant);
   const Device& device = device_under(variant.variables, chosen);
   Run run = blank_run(subject, variant, device, options);
   if (device.listing_failure) {
@@ -158,11 +164,17 @@ Run Runner::run(const Case& subject, const Variant& variant, const Device& chose
                     : run_rounds(subject, timed, same, judged);
     });
   }
-  if (options.save_binary) {
+  if (run.failed()) examine_failure(run, subject, variant, device, options);
+  if (options.save_binary && !health.stopped_answering) {
     if (options.on_progress) options.on_progress("saving the program's binary");
     add_program_binary(run, subject, variant, device);
   }
-  if (!run.failed()) return run;
+  return run;
+}
+
+void Runner::examine_failure(Run& run, const Case& subject, const Variant& variant, const Device& device,
+                             const RunOptions& options) {
+  Health& health = health_of(device);
   // A GPU outlives the process that broke it, so what was known of it no longer holds.
   const bool may_have_broken_device =
       device.is_gpu() && (run.outcome == Outcome::timeout || run.outcome == Outcome::crash);
@@ -170,16 +182,15 @@ Run Runner::run(const Case& subject, const Variant& variant, const Device& chose
   if (options.on_progress) options.on_progress("trying a trivial kernel");
   const Run& control = control_run(device, run.timeout_seconds);
   if (control.failed() && !may_have_broken_device && sandbox_breaks(device, run.timeout_seconds)) {
-    Run skipped = blank_run(subject, variant, device, options);
-    skipped.reason = fmt::format("a trivial kernel works outside the sandbox, but inside it {}. {}", describe(control),
-                                 kSandboxAdvice);
-    return skipped;
+    run = blank_run(subject, variant, device, options);
+    run.reason = fmt::format("a trivial kernel works outside the sandbox, but inside it {}. {}", describe(control),
+                             kSandboxAdvice);
+    return;
   }
   run.control = {!control.failed(), control.failed() ? describe(control) : ""};
   health.stopped_answering = may_have_broken_device && run.outcome == Outcome::timeout && control.failed();
   // Those who keep their worker run many cases, and look at a failure again in a fresh one.
   explain_by_argument_types(subject, variant, device, !options.keep_worker, run);
-  return run;
 }
 
 Run Runner::run_rounds(const Case& subject, const Variant& variant, const Device& device, const RunOptions& options) {
@@ -205,7 +216,7 @@ Run Runner::run_rounds(const Case& subject, const Variant& variant, const Device
     std::unique_ptr<WorkerProcess> worker;
     if (options.keep_worker && kept.contains(variant.variables))
       worker = std::move(kept.extract(variant.variables).mapped());
-    if (!worker && variant.variables.empty()) worker = std::move(unused_workers_[driver.library]);
+    if (!worker) worker = std::move(unused_workers_[{driver.library, variant.variables}]);
     if (!worker || worker->is_confined() != is_confined) {
       worker = std::make_unique<WorkerProcess>(driver, keep_caches_, is_confined);
       const double listing_seconds = std::max(timeout, kDefaultListingSeconds);

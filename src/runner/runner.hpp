@@ -45,6 +45,9 @@ class Runner {
   /// With the limits and extensions that it has under a case's variables.
   const Device& device_under(const DriverVariables& variables, const Device& usual);
   Run run_rounds(const Case& subject, const Variant& variant, const Device& device, const RunOptions& options);
+  /// Asks whether the device works at all, and whether the sandbox or the case is to blame.
+  void examine_failure(Run& run, const Case& subject, const Variant& variant, const Device& device,
+                       const RunOptions& options);
   Run run_trivial_kernel(const Device& device, double timeout_seconds, bool outside_sandbox);
   /// For a device whose trivial kernel has failed.
   bool sandbox_breaks(const Device& device, double timeout_seconds);
@@ -52,7 +55,8 @@ class Runner {
   Health& health_of(const Device& device);
 
   bool keep_caches_;
-  std::map<std::string, std::unique_ptr<WorkerProcess>> unused_workers_;  ///< by library
+  /// By library and the case's variables.
+  std::map<std::pair<std::string, DriverVariables>, std::unique_ptr<WorkerProcess>> unused_workers_;
   /// By library, and then by the case's variables, since a driver reads those as it loads.
   std::map<std::string, std::map<DriverVariables, std::unique_ptr<WorkerProcess>>> kept_workers_;
   std::map<std::string, Health> health_;

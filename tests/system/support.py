@@ -37,6 +37,8 @@ class Clrepro:
         """In `env`, None unsets a variable."""
         variables = {name: str(value) for name, value in {**clean_environment(), **(env or {})}.items()
                      if value is not None}
+        if any(Path(str(word)).name == "strace" for word in prefix):
+            variables["LSAN_OPTIONS"] = "detect_leaks=0"  # LeakSanitizer cannot work in a traced process
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen([str(word) for word in (*prefix, self.binary, *arguments)], env=variables,
                                 cwd=cwd or self.folder, encoding="utf-8", errors="replace", **{**streams, **options})

@@ -115,6 +115,18 @@ def test_gpu_that_stays_hung_is_not_run_again(clrepro, make_case, faulty_icd):
     assert [run["outcome"] for run in runs] == ["timeout", "not-run"]
 
 
+def test_gpu_that_stays_hung_is_not_asked_for_a_binary(clrepro, make_case, faulty_icd, tmp_path):
+    icd = faulty_icd(f"gpu;hang@launch,if=twice;error@launch,if=trivial;chatter@build,if=twice,counter={tmp_path}/builds")
+    assert clrepro.json("pack", make_case(), "--icd", icd, "--timeout", 2, code=0)["outcome"] == "timeout"
+    assert (tmp_path / "builds").stat().st_size == 1
+
+
+def test_a_case_with_variables_loads_the_driver_once_more(clrepro, make_case, faulty_icd, tmp_path):
+    icd = faulty_icd(f"chatter@load,counter={tmp_path}/loads")
+    clrepro.one_run(make_case(variables={"OCLGRIND_NUM_THREADS": "1"}), icd, code=0)
+    assert (tmp_path / "loads").stat().st_size == 2
+
+
 def test_printf_is_kept_apart_from_chatter(clrepro, make_case, faulty_icd):
     kernel = 'kernel void twice(global int *in, global int *out) { if (get_global_id(0) < 2) printf("x=%d\\n", 1); }'
     icd = faulty_icd(";".join(f"chatter@{stage}" for stage in CALLS))

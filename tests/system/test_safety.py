@@ -8,7 +8,7 @@ import zipfile
 import numpy
 import pytest
 
-from support import BUILD, DRIVER_NAMES, KERNEL
+from support import BUILD, DRIVER_NAMES, KERNEL, bundle_files
 
 
 @pytest.fixture
@@ -141,6 +141,34 @@ def test_endless_printing_is_cut(clrepro, packed, oclgrind):
     assert any("bytes left out" in line for line in lines) and sum(map(len, lines)) < 2 << 20
 
 
+def test_a_kernel_that_prints_for_ever_times_out_in_little_memory(clrepro, make_case, oclgrind):
+    case = make_case(kernel=KERNEL.replace("  out[", f'  while (in[0] == 0) printf("{"x" * 4000}\\n");\n  out['))
+    run = clrepro.one_run(case, oclgrind, "--timeout", 3, "--max-output", 1, code=1)
+    assert run["outcome"] == "timeout" and any("bytes left out" in line for line in run["printf"])
+    assert sum(map(len, run["printf"])) < 2 << 20
+
+
+def test_long_expected_output_is_whole_or_refused(clrepro, make_case, oclgrind, tmp_path):
+    flood = f'  for (int i = 0; i < 200; i++) printf("{"x" * 1000}\\n");\n'
+    case = make_case(kernel=KERNEL.replace("  out[", flood + "  out["), expected=None)
+    assert "--max-output" in clrepro("bless", case, "--icd", oclgrind, "--max-output", 1, code=2).stderr
+    assert not (case / "expected.json").exists()
+    clrepro("bless", case, "--icd", oclgrind, code=0)
+    assert json.loads((case / "expected.json").read_text())["printf"] == ["x" * 1000] * 3200
+    assert "--max-output" in clrepro("run", case, "--icd", oclgrind, "--max-output", 1, code=2).stderr
+    assert clrepro.json("pack", case, "--icd", oclgrind, code=0)["outcome"] == "pass"
+
+
+@pytest.mark.parametrize("pattern", ["((a{255}){255}){255}", "a" + "+" * 40, r"(|)(\1\1)*", "^" + "(a*|b*)*" * 24])
+def test_a_pattern_cannot_crash_or_stall_the_reader(pattern, clrepro, make_case):
+    assert "make it simpler" in clrepro("show", make_case(requires={"device": pattern}), code=2).stderr
+
+
+@pytest.mark.parametrize("pattern, outcome", [(r"^(Ocl|PoCL)\w+ .*r$", "pass"), ("^(Sim|gfx)[a-z]*", "unsupported")])
+def test_an_ordinary_pattern_chooses_the_device(pattern, outcome, clrepro, make_case, oclgrind):
+    assert clrepro.one_run(make_case(requires={"device": pattern}), oclgrind)["outcome"] == outcome
+
+
 @pytest.mark.parametrize("command, target", [("pack", "out.zip"), ("bless", "case/expected.json")])
 @pytest.mark.parametrize("fault", ["error=ENOSPC", "signal=KILL"])
 def test_a_full_disk_or_a_kill_leaves_the_old_file(command, target, fault, clrepro, make_case, oclgrind,
@@ -170,3 +198,34 @@ def test_large_data_is_stored_once_and_repro_c_finds_it(clrepro, make_case, inte
                    cwd=tmp_path / "unzipped" / case.name / "standalone",
                    env={"PATH": "/usr/bin:/bin", "OCL_ICD_VENDORS": str(intel.parent)})
     clrepro("run", "large.zip", "--icd", intel, code=0)
+
+
+@pytest.fixture
+def large_case(make_case):
+    """Its data is written to the bundle while it runs."""
+    def make(**changes):
+        case = make_case("large", memory={"in": {"type": "int", "count": 9 << 20, "init": {"file": "in.npy"}},
+                                          "out": {"type": "int", "count": 16}}, **changes)
+        numpy.save(case / "in.npy", numpy.arange(9 << 20, dtype="int32"))
+        return case
+    return make
+
+
+def test_a_large_bundle_is_sound_and_the_same_each_time(clrepro, large_case, intel, tmp_path):
+    case = large_case()
+    for name, zone in (("a.zip", "UTC"), ("b.zip", "Asia/Tokyo")):
+        clrepro("pack", case, "--icd", intel, "--no-binary", "-o", name, code=0,
+                env={"SOURCE_DATE_EPOCH": 10**9, "TZ": zone})
+    assert (tmp_path / "a.zip").read_bytes() == (tmp_path / "b.zip").read_bytes()
+    assert bundle_files(tmp_path / "a.zip")["case/in.npy"] == (case / "in.npy").read_bytes()
+    assert clrepro.json("replay", "a.zip", "--icd", intel, code=0)["verdict"] == "passes"
+
+
+def test_a_large_pack_that_fails_leaves_only_the_old_file(clrepro, large_case, oclgrind, tmp_path):
+    case = large_case(steps=[{"kernel": "twice", "global": [16], "args": ["in"]}])
+    (tmp_path / "out.zip").write_text("old")
+    clrepro("pack", case, "--icd", oclgrind, "-o", "out.zip", code=2)
+    full = clrepro("pack", case, "--no-run", "-o", "out.zip", prefix=["prlimit", "--fsize=100000"], code=3)
+    assert "out.zip" in full.stderr and "too large" in full.stderr
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["large", "out.zip"]
+    assert (tmp_path / "out.zip").read_text() == "old"
