@@ -37,6 +37,10 @@ bool steers_display(std::uint32_t value) {
          value == 0xFFFF;
 }
 
+bool is_plain_character(char letter) {
+  return letter >= ' ' && letter <= '~';
+}
+
 }  // namespace
 
 std::optional<std::string> to_utf8(std::string_view bytes, const std::string& encoding) {
@@ -76,7 +80,8 @@ std::string with_line_feeds(std::string text) {
 }
 
 std::string printable(std::string_view text) {
-  std::string safe;
+  std::string safe(text.begin(), std::find_if_not(text.begin(), text.end(), is_plain_character));
+  text.remove_prefix(safe.size());
   while (!text.empty()) {
     if (text.starts_with("\r\n")) text.remove_prefix(1);
     const CodePoint point = first_code_point(text);
@@ -91,8 +96,8 @@ std::string printable(std::string_view text) {
 }
 
 std::string printable_line(std::string_view text) {
-  const auto is_plain = [](char letter) { return letter >= ' ' && letter <= '~'; };
-  if (std::all_of(text.begin(), text.end(), is_plain) && !contains(text, "  ")) return std::string(trim(text));
+  if (std::all_of(text.begin(), text.end(), is_plain_character) && !contains(text, "  "))
+    return std::string(trim(text));
   return printable(join(split(text), " "));
 }
 

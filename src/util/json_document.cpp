@@ -21,6 +21,14 @@ std::size_t line_at(std::string_view text, std::size_t offset) {
   return 1 + static_cast<std::size_t>(std::count(before.begin(), before.end(), '\n'));
 }
 
+/// A hash (FNV-1a) that stands for a JSON Pointer. Whole pointers would hold a long key once for each value below it.
+constexpr std::uint64_t kRootPlace = 0xCBF29CE484222325;
+
+std::uint64_t place_below(std::uint64_t place, std::string_view pointer) {
+  for (const char letter : pointer) place = (place ^ static_cast<unsigned char>(letter)) * 0x100000001B3;
+  return place;
+}
+
 /// The parser takes comments but not trailing commas. Blanking them keeps every offset.
 std::string blank_trailing_commas(std::string text) {
   std::size_t comma = std::string::npos;
@@ -44,7 +52,7 @@ std::string blank_trailing_commas(std::string text) {
 /// Builds the tree from the parser's events, noting how far the input had been read at each value.
 class LocatingBuilder : public nlohmann::json_sax<Json> {
  public:
-  LocatingBuilder(const std::string& name, const std::string& text, std::map<std::string, std::size_t>& end_offsets)
+  LocatingBuilder(const std::string& name, const std::string& text, std::map<std::uint64_t, std::size_t>& end_offsets)
       : name_(name), text_(text), input_(blank_trailing_commas(text)), end_offsets_(end_offsets) {}
 
   Json parse() {
@@ -68,7 +76,8 @@ class LocatingBuilder : public nlohmann::json_sax<Json> {
     return true;
   }
   bool key(std::string& name) override {
-    if (end_offsets_.contains(open_.back().pointer + pointer_part(name))) {
+    key_place_ = place_below(open_.back().place, pointer_part(name));
+    if (end_offsets_.contains(key_place_)) {
       fail("{}:{}: the key \"{}\" is given twice; remove one", name_, line_at(text_, offset()), name);
     }
     key_ = name;
@@ -95,26 +104,28 @@ class LocatingBuilder : public nlohmann::json_sax<Json> {
  private:
   struct Container {
     Json* value;
-    std::string pointer;
+    std::uint64_t place;
   };
 
   std::size_t offset() { return static_cast<std::size_t>(input_.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in)); }
 
   bool add(Json value) {
     Json* slot = &root_;
-    std::string pointer;
+    std::uint64_t place = kRootPlace;
     if (!open_.empty()) {
       Json& parent = *open_.back().value;
       if (parent.is_array() && !value.is_structured() && parent.size() >= kLocatedListItems) {
         parent.push_back(std::move(value));
         return true;
       }
-      pointer = open_.back().pointer + pointer_part(parent.is_array() ? std::to_string(parent.size()) : key_);
-      slot = parent.is_array() ? &parent.emplace_back() : &parent[key_];
+      place = parent.is_array() ? place_below(open_.back().place, "/" + std::to_string(parent.size())) : key_place_;
+      // The key is known to be new, and looking for it would go through all the others.
+      slot = parent.is_array() ? &parent.emplace_back()
+                               : &parent.get_ref<Json::object_t&>().emplace_back(key_, nullptr).second;
     }
-    end_offsets_[pointer] = offset();
+    end_offsets_[place] = offset();
     *slot = std::move(value);
-    if (slot->is_structured()) open_.push_back({slot, std::move(pointer)});
+    if (slot->is_structured()) open_.push_back({slot, place});
     if (open_.size() > safeguards().most_json_depth) {
       fail("{}:{}: nested deeper than {} levels; --max-json-depth raises that limit", name_, line_at(text_, offset()),
            safeguards().most_json_depth);
@@ -125,10 +136,11 @@ class LocatingBuilder : public nlohmann::json_sax<Json> {
   const std::string& name_;
   const std::string& text_;
   std::istringstream input_;
-  std::map<std::string, std::size_t>& end_offsets_;
+  std::map<std::uint64_t, std::size_t>& end_offsets_;
   Json root_;
   std::vector<Container> open_;
   std::string key_;
+  std::uint64_t key_place_ = 0;
 };
 
 std::size_t opening_quote(std::string_view text, std::size_t end_of_string) {
@@ -147,14 +159,15 @@ JsonDocument::JsonDocument(std::string name, std::string_view bytes)
 }
 
 std::size_t JsonDocument::line_of(std::string pointer) const {
-  while (!end_offsets_.contains(pointer)) pointer.resize(pointer.rfind('/'));
+  while (!end_offsets_.contains(place_below(kRootPlace, pointer))) pointer.resize(pointer.rfind('/'));
   // A number is known to have ended only after the next character, which may be a line break.
-  return line_at(text_, end_offsets_.at(pointer) - 1);
+  return line_at(text_, end_offsets_.at(place_below(kRootPlace, pointer)) - 1);
 }
 
 std::string JsonDocument::with_strings_replaced(const std::map<std::string, std::string>& by_pointer) const {
   std::map<std::size_t, std::string, std::greater<>> last_first;
-  for (const auto& [pointer, value] : by_pointer) last_first[end_offsets_.at(pointer)] = Json(value).dump();
+  for (const auto& [pointer, value] : by_pointer)
+    last_first[end_offsets_.at(place_below(kRootPlace, pointer))] = Json(value).dump();
   std::string text = text_;
   for (const auto& [end, literal] : last_first) {
     const std::size_t start = opening_quote(text, end);
@@ -164,7 +177,12 @@ std::string JsonDocument::with_strings_replaced(const std::map<std::string, std:
 }
 
 std::string pointer_part(std::string_view key) {
-  return "/" + replace_all(replace_all(key, "~", "~0"), "/", "~1");
+  std::string part = "/";
+  for (const char letter : key) {
+    part += letter == '/' ? '~' : letter;
+    if (letter == '~' || letter == '/') part += letter == '~' ? '0' : '1';
+  }
+  return part;
 }
 
 }  // namespace clrepro

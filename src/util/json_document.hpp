@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
 #include <map>
 #include <string>
 #include <string_view>
@@ -26,7 +26,7 @@ class JsonDocument {
   std::string name_;
   std::string text_;
   Json root_;
-  std::map<std::string, std::size_t> end_offsets_;
+  std::map<std::uint64_t, std::size_t> end_offsets_;  ///< by the hash of a value's pointer
 };
 
 /// `key` as one part of a JSON Pointer, with its leading slash.

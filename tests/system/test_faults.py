@@ -116,7 +116,8 @@ def test_gpu_that_stays_hung_is_not_run_again(clrepro, make_case, faulty_icd):
 
 
 def test_gpu_that_stays_hung_is_not_asked_for_a_binary(clrepro, make_case, faulty_icd, tmp_path):
-    icd = faulty_icd(f"gpu;hang@launch,if=twice;error@launch,if=trivial;chatter@build,if=twice,counter={tmp_path}/builds")
+    counting = f"chatter@build,if=twice,counter={tmp_path}/builds"
+    icd = faulty_icd(f"gpu;hang@launch,if=twice;error@launch,if=trivial;{counting}")
     assert clrepro.json("pack", make_case(), "--icd", icd, "--timeout", 2, code=0)["outcome"] == "timeout"
     assert (tmp_path / "builds").stat().st_size == 1
 

@@ -20,6 +20,12 @@ def packed(clrepro, make_case, tmp_path):
     return pack
 
 
+@pytest.fixture
+def little_memory():
+    is_sanitized = "SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()  # which reserves terabytes
+    return [] if is_sanitized else ["prlimit", f"--data={100 << 20}"]
+
+
 def with_case_file(bundle, name, text):
     """The bundle with one file of its case replaced, and the manifest to match."""
     with zipfile.ZipFile(bundle) as archive:
@@ -108,7 +114,7 @@ def test_demands_past_a_limit_are_refused_until_it_is_raised(host, flag, clrepro
     assert clrepro("run", bundle, "--icd", oclgrind, flag, 2 * 10**9, "--repeat", 1).returncode in (0, 125)
 
 
-def test_a_zip_past_a_limit_is_refused_unopened(clrepro, packed, tmp_path):
+def test_a_zip_past_a_limit_is_refused_unopened(clrepro, packed, little_memory, tmp_path):
     bundle = packed()
     with zipfile.ZipFile(bundle, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("__MACOSX/zeros", bytes(3 << 20))
@@ -122,8 +128,6 @@ def test_a_zip_past_a_limit_is_refused_unopened(clrepro, packed, tmp_path):
     with zipfile.ZipFile(tmp_path / "huge.zip", "w") as archive:
         archive.writestr("top/file", "")
         archive.filelist[0].file_size = 1 << 40
-    is_sanitized = "SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()  # which reserves terabytes
-    little_memory = [] if is_sanitized else ["prlimit", f"--data={100 << 20}"]
     assert "70000 entries" in clrepro("show", "many.zip", prefix=little_memory, code=2).stderr
     assert "1048576 MiB" in clrepro("show", "huge.zip", prefix=little_memory, code=2).stderr
 
@@ -134,7 +138,11 @@ def test_deep_json_is_refused_until_the_limit_is_raised(clrepro, make_case):
     clrepro("show", case, "--max-json-depth", 200, code=0)
 
 
-def test_endless_printing_is_cut(clrepro, packed, oclgrind):
+def test_a_long_key_is_not_kept_for_each_value_below_it(clrepro, make_case, little_memory):
+    clrepro("show", make_case(**{"$schema": {"k" * 100_000: [[]] * 10_000}}), prefix=little_memory, code=0)
+
+
+def test_long_printing_is_cut(clrepro, packed, oclgrind):
     flood = f'  for (int i = 0; i < 200; i++) printf("{"x" * 1000}\\n");\n'
     bundle = packed(kernel=KERNEL.replace("  out[", flood + "  out["))
     lines = clrepro.one_run(bundle, oclgrind, "--max-output", 1)["printf"]
