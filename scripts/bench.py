@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """Measures clrepro against its peers, each figure as a ratio within one run. Use a Release build on an idle machine.
 
-Parts: run, show, size and pack (the default); pack-large, which needs 20 GiB of memory and 15 GiB of disk;
-regress, capture and reduce, which run their own scripts; or all. Debian: zip unzip python3-numpy
+Parts: run, show, size, pack and refusals (the default); pack-large, which needs 20 GiB of memory and 15 GiB of disk;
+regress, capture and reduce, which run their own scripts; or all. Debian: zip unzip time python3-numpy
 """
 import argparse
+import hashlib
 import json
 import os
 import statistics
@@ -88,37 +89,95 @@ def resident_bytes(process: int) -> int:
     return pages * os.sysconf("SC_PAGE_SIZE") + sum(resident_bytes(int(child)) for child in children)
 
 
-def bench_pack(clrepro: Path, icd: str, folder: Path, mib: int = 256) -> None:
-    count = mib * MIB // 4
-    case = write_case(folder / "case", count, {"file": "in.npy"}, {"file": "out.npy"})
-    values = numpy.random.default_rng(1).random(count, dtype=numpy.float32)
-    numpy.save(case / "in.npy", values)
-    numpy.save(case / "out.npy", 2 * values)
-    del values
-    os.sync()
+def pack_once(clrepro: Path, icd: str, case: Path) -> tuple[float, int]:
+    """Its time, and its peak of memory."""
+    folder = case.parent
     start, peak = time.perf_counter(), 0
     with subprocess.Popen([clrepro, "pack", case, "--icd", icd, "-o", "ours.zip", "--json"], cwd=folder,
                           stdout=(folder / "result.json").open("w"), stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:
             peak = max(peak, resident_bytes(process.pid))
             time.sleep(0.02)
-    own = time.perf_counter() - start
+    seconds = time.perf_counter() - start
     if (outcome := json.loads((folder / "result.json").read_text()).get("outcome")) != "pass":
         sys.exit(f"the case did not pass, so the time says nothing: {outcome}")
-    other = seconds_of(["zip", "-6", "../theirs.zip", "in.npy", "out.npy"], case)
+    return seconds, peak
+
+
+def bench_pack(clrepro: Path, icd: str, folder: Path, mib: int = 256, turns: int = 5) -> None:
+    count = mib * MIB // 4
+    case = write_case(folder / "case", count, {"file": "in.npy"}, {"file": "out.npy"})
+    values = numpy.random.default_rng(1).random(count, dtype=numpy.float32)
+    numpy.save(case / "in.npy", values)
+    numpy.save(case / "out.npy", 2 * values)
+    del values
+    ours, theirs, peak = [], [], 0
+    for _ in range(turns):
+        for old in folder.glob("*.zip"):
+            old.unlink()
+        os.sync()
+        seconds, memory = pack_once(clrepro, icd, case)
+        ours.append(seconds)
+        peak = max(peak, memory)
+        theirs.append(seconds_of(["zip", "-6", "../theirs.zip", "in.npy", "out.npy"], case))
+    own, other = statistics.median(ours), statistics.median(theirs)
     seconds_of(["unzip", "-t", "ours.zip"], folder)
     sizes = [(folder / name).stat().st_size for name in ("ours.zip", "theirs.zip")]
-    print(f"pack of 2 x {mib} MiB against zip -6: {own:.2f} s against {other:.2f} s, {other / own:.1f}x faster, "
+    print(f"pack of 2 x {mib} MiB against zip -6: {own:.2f} s against {other:.2f} s, {other / own:.1f}x faster "
+          f"(our turns took {min(ours):.2f} to {max(ours):.2f} s), "
           f"{sizes[0] / sizes[1]:.2f}x the size; peak memory {peak / (2 * mib * MIB):.2f}x the declared")
+
+
+def altered_bundle(source: Path, target: Path, changes: dict[str, str]) -> Path:
+    """With these files replaced or added, and a manifest that lists them."""
+    with zipfile.ZipFile(source) as archive:
+        files = {name.split("/", 1)[1]: archive.read(name) for name in archive.namelist()}
+    manifest = json.loads(files["manifest.json"])
+    for name, text in changes.items():
+        files[name] = text.encode()
+        manifest["files"][name] = hashlib.sha256(files[name]).hexdigest()
+    files["manifest.json"] = json.dumps(manifest).encode()
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return target
+
+
+def bench_refusals(clrepro: Path, icd: str, folder: Path) -> None:
+    case = write_case(folder / "case", 1024, {"range": [0, 1]}, {"range": [0, 2]})
+    seconds_of([clrepro, "pack", case, "--no-run", "-o", "good.zip"], folder)
+    host = json.loads((case / "host.json").read_text())
+
+    def with_host(**keys: object) -> dict[str, str]:
+        return {"case/host.json": json.dumps({**host, **keys})}
+
+    past = {"--max-entries": {f"case/{number}": "" for number in range(500_000)},
+            "--max-json-depth": {"case/host.json": "[" * 10_000_000},
+            "--max-memory": with_host(memory={**host["memory"], "huge": {"type": "int", "count": 2**40}}),
+            "--max-repeat": with_host(repeat=10**9), "--max-time": with_host(timeout_s=10**6), "--max-unpacked": {}}
+    for flag, changes in past.items():
+        bundle = altered_bundle(folder / "good.zip", folder / "bad.zip", changes)
+        if flag == "--max-unpacked":
+            with zipfile.ZipFile(bundle, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, \
+                    archive.open("case/zeros", "w", force_zip64=True) as zeros:
+                zeros.writelines([bytes(MIB)] * 9000)
+        start = time.perf_counter()
+        # A child's peak starts from its parent's, so a small parent has to measure it.
+        said = subprocess.run(["time", "-f", "%M", clrepro, "replay", bundle, "--icd", icd], stderr=subprocess.PIPE,
+                              text=True).stderr
+        seconds = time.perf_counter() - start
+        if flag not in said:
+            sys.exit(f"the bundle was not refused for {flag}: {said}")
+        print(f"refusal for {flag}: {seconds:.3f} of a second, {int(said.split()[-1]) / 102_400:.2f} of 100 MiB")
 
 
 def main() -> None:
     own_parts: dict[str, Callable[[Path, str, Path], None]] = {
-        "run": bench_run, "show": bench_show, "size": bench_size, "pack": bench_pack,
-        "pack-large": lambda clrepro, icd, folder: bench_pack(clrepro, icd, folder, 2560)}
+        "run": bench_run, "show": bench_show, "size": bench_size, "pack": bench_pack, "refusals": bench_refusals,
+        "pack-large": lambda clrepro, icd, folder: bench_pack(clrepro, icd, folder, 2560, 1)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("build", type=Path)
-    parser.add_argument("parts", nargs="*", default=["run", "show", "size", "pack"])
+    parser.add_argument("parts", nargs="*", default=["run", "show", "size", "pack", "refusals"])
     parser.add_argument("--icd", default="/etc/OpenCL/vendors/pocl.icd")
     options = parser.parse_args()
     clrepro = options.build.resolve() / "bin/clrepro"
