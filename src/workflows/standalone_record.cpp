@@ -44,8 +44,10 @@ Run read_recorded_run(const JsonNode& node, const Case& subject) {
 std::vector<Run> read_standalone_record(const fs::path& file, const Case& subject) {
   std::vector<Run> runs;
   std::string lines_before;
-  for (const std::string& line : split_lines(decode_text(read_file(file).view(), file.string()))) {
-    if (!trim(line).empty()) {
+  for (const std::string& line : split_lines(with_line_feeds(decode_text(read_file(file).view(), file.string())))) {
+    // A record may have come by way of a forum post.
+    const std::string_view text = trim(line);
+    if (!text.empty() && !text.starts_with("```") && !text.starts_with('#') && !text.starts_with("//")) {
       // Blank lines in front make the messages count lines as the file does.
       const JsonDocument document(file.string(), lines_before + line);
       const JsonOrigin origin = JsonOrigin::of(document);

@@ -1,4 +1,6 @@
 """What earlier releases wrote must open in this one. Never regenerate the files in tests/data."""
+import pytest
+
 from support import ROOT, bundle_files, measured_on
 
 DATA = ROOT / "tests" / "data"
@@ -24,6 +26,22 @@ def test_it_replays_on_cpu_drivers_and_keeps_its_runs(clrepro, pocl, intel, tmp_
             assert reply[name] == content or not name.startswith(("runs/", "case/"))
 
 
+@pytest.mark.parametrize("name", ["events", "link", "timed"])
+def test_format_1_bundles_of_the_wider_api_replay_and_keep_their_files(name, clrepro, pocl, tmp_path):
+    stored = DATA / f"format-1-{name}.zip"
+    assert clrepro.json("replay", stored, "--icd", pocl, "-o", "reply.zip", code=0)["verdict"] == "passes"
+    reply = bundle_files(tmp_path / "reply.zip")
+    kept = {path: content for path, content in bundle_files(stored).items() if path.startswith(("runs/", "case/"))}
+    assert len(kept) > 5 and kept.items() <= reply.items()
+
+
+def test_format_1_triage_disassembly_and_times_open(clrepro):
+    failed, _, compiled, _ = clrepro.json("show", DATA / "format-1-triage.zip", code=0)["runs"]
+    assert failed["triage"]["verdict"] == "driver-bug"
+    assert compiled["device"]["name"] == "ptx:sm_70" and ".visible .entry series(" in compiled["disassembly"]
+    assert clrepro.json("show", DATA / "format-1-timed.zip")["runs"][0]["kernel_time_s"] == pytest.approx(0.000480063)
+
+
 def test_format_1_results_and_baseline_open(clrepro):
     def statuses(*options):
         merged = clrepro.json("merge", DATA / "format-1-results.jsonl", "-o", "all.json", *options, code=0)
@@ -33,7 +51,9 @@ def test_format_1_results_and_baseline_open(clrepro):
     assert statuses("--baseline", DATA / "format-1-baseline.txt") == ["known", "pass", "skipped", "known"]
 
 
-def test_a_format_1_record_of_repro_c_opens(clrepro, archive):
-    packed = clrepro.json("pack", archive / "closed-form-sum-kernel-rejected",
-                          "--record", DATA / "format-1-record.jsonl", code=0)
+@pytest.mark.parametrize("around, line_end", [("{}", "\n"), ("{}", "\r"), ("# from a phone\n```json\n{}```\n", "\r\n")])
+def test_a_format_1_record_of_repro_c_opens(around, line_end, clrepro, archive, tmp_path):
+    text = around.format((DATA / "format-1-record.jsonl").read_text())
+    (tmp_path / "record").write_bytes(text.replace("\n", line_end).encode())
+    packed = clrepro.json("pack", archive / "closed-form-sum-kernel-rejected", "--record", "record", code=0)
     assert [run["signature"] for run in packed["runs"]] == ["v1:api-error:clCreateKernel:CL_INVALID_KERNEL_NAME", ""]
