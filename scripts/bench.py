@@ -143,6 +143,12 @@ def altered_bundle(source: Path, target: Path, changes: dict[str, str]) -> Path:
     return target
 
 
+def with_peak_mib(command: Command) -> tuple[str, float]:
+    """What it says on stderr. A child's peak starts from its parent's, so a small parent has to measure it."""
+    said = subprocess.run(["time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    return said.stderr, int(said.stderr.split()[-1]) / 1024
+
+
 def bench_refusals(clrepro: Path, icd: str, folder: Path) -> None:
     case = write_case(folder / "case", 1024, {"range": [0, 1]}, {"range": [0, 2]})
     seconds_of([clrepro, "pack", case, "--no-run", "-o", "good.zip"], folder)
@@ -151,10 +157,12 @@ def bench_refusals(clrepro: Path, icd: str, folder: Path) -> None:
     def with_host(**keys: object) -> dict[str, str]:
         return {"case/host.json": json.dumps({**host, **keys})}
 
-    past = {"--max-entries": {f"case/{number}": "" for number in range(500_000)},
-            "--max-json-depth": {"case/host.json": "[" * 10_000_000},
-            "--max-memory": with_host(memory={**host["memory"], "huge": {"type": "int", "count": 2**40}}),
-            "--max-repeat": with_host(repeat=10**9), "--max-time": with_host(timeout_s=10**6), "--max-unpacked": {}}
+    past: dict[str, dict[str, str]] = {
+        "--max-unpacked": {}, "--max-entries": {f"case/{number}": "" for number in range(500_000)},
+        "--max-json-depth": {"case/host.json": "[" * 10_000_000},
+        "--max-memory": with_host(memory={**host["memory"], "huge": {"type": "int", "count": 2**40}}),
+        "--max-repeat": with_host(repeat=10**9), "--max-time": with_host(timeout_s=10**6),
+        "--max-output": {"case/expected.json": json.dumps({"printf": ["x" * 1023] * (33 << 10)})}}
     for flag, changes in past.items():
         bundle = altered_bundle(folder / "good.zip", folder / "bad.zip", changes)
         if flag == "--max-unpacked":
@@ -162,13 +170,11 @@ def bench_refusals(clrepro: Path, icd: str, folder: Path) -> None:
                     archive.open("case/zeros", "w", force_zip64=True) as zeros:
                 zeros.writelines([bytes(MIB)] * 9000)
         start = time.perf_counter()
-        # A child's peak starts from its parent's, so a small parent has to measure it.
-        said = subprocess.run(["time", "-f", "%M", clrepro, "replay", bundle, "--icd", icd], stderr=subprocess.PIPE,
-                              text=True).stderr
+        said, mib = with_peak_mib([clrepro, "replay", bundle, "--icd", icd])
         seconds = time.perf_counter() - start
         if flag not in said:
             sys.exit(f"the bundle was not refused for {flag}: {said}")
-        print(f"refusal for {flag}: {seconds:.3f} of a second, {int(said.split()[-1]) / 102_400:.2f} of 100 MiB")
+        print(f"refusal for {flag}: {seconds:.3f} of a second, {mib / 100:.2f} of 100 MiB")
 
 
 def main() -> None:

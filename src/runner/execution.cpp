@@ -79,8 +79,10 @@ Run stopped_run(const Exchange& exchange, const std::vector<Step>& steps) {
     failure.action = describe(steps[*failure.site.step]);
     failure.line = steps[*failure.site.step].line;
   }
-  failure.last_words =
-      shorten(last_lines(last_lines(exchange.output + exchange.kernel_output, 4) + "\n" + exchange.errors, 12), 4000);
+  // Splitting all that a kernel printed for ever would take many times its size.
+  const std::size_t unread = exchange.kernel_output.size() - std::min(exchange.kernel_output.size(), kLongestLog / 16);
+  const std::string said = last_lines(exchange.output + exchange.kernel_output.substr(unread), 4);
+  failure.last_words = shorten(last_lines(said + "\n" + exchange.errors, 12), 4000);
   failure.stacks = exchange.ending.stacks;
   if (const auto* refused = exchange.reply_as<Refused>()) {
     run.outcome = Outcome::api_error;
@@ -309,7 +311,7 @@ void Execution::settle_stop(const Exchange& exchange, std::optional<Outcome> out
   verdict.outcome = outcome.value_or(verdict.outcome);
   verdict.build_log = run_.build_log;
   verdict.kernels = run_.kernels;
-  verdict.printed = exchange.kernel_output;
+  verdict.printed = shorten(exchange.kernel_output, kLongestRecordedPrint);
   const Expectation& expected = variant_.expected;
   const Failure& failure = *verdict.failure;
   if (failure.error && failure.error == expected.error) return count_round(passed());

@@ -18,7 +18,7 @@ void BoundedLog::append(std::string_view bytes) {
 std::string BoundedLog::take() {
   std::string text = std::exchange(head_, {});
   if (dropped_ > 0) text += "\n[" + std::to_string(std::exchange(dropped_, 0)) + " bytes left out]\n";
-  return text + std::exchange(tail_, {});
+  return std::move(text) + std::exchange(tail_, {});
 }
 
 }  // namespace clrepro
