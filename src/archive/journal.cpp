@@ -170,7 +170,7 @@ void Journal::note_finished() {
 }
 
 void Journal::note(const Json& event) {
-  file_.append(json_line(event) + "\n");
+  file_.append(compact_json(event) + "\n");
 }
 
 }  // namespace clrepro

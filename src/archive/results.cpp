@@ -147,7 +147,7 @@ std::string results_json(const Results& results) {
   text = std::string(trim(text.substr(0, text.rfind('}')))) + ",\n  \"runs\": [";
   for (const Row& row : results.rows) {
     text += &row == results.rows.data() ? "\n    " : ",\n    ";
-    text += json_line(row_to_json(row, results.columns[row.column]));
+    text += compact_json(row_to_json(row, results.columns[row.column]));
   }
   return text + "\n  ]\n}\n";
 }

@@ -46,7 +46,7 @@ std::string more_keys(Json run) {
     run.erase(key);
   }
   if (run.contains("failure") && run["failure"].is_object()) run["failure"].erase("stacks");
-  return json_line(run);
+  return compact_json(run);
 }
 
 }  // namespace
@@ -150,10 +150,6 @@ Json column_to_json(const Column& column) {
 
 Column column_from_json(const JsonNode& node) {
   return {device_from_json(node.at("device")), node.text_or("label")};
-}
-
-std::string json_line(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace clrepro

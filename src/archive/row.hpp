@@ -62,7 +62,5 @@ Json row_to_json(const Row& row, const Column& column);
 Row row_from_json(const JsonNode& node);
 Json column_to_json(const Column& column);
 Column column_from_json(const JsonNode& node);
-/// On one line, with bytes that are not UTF-8 replaced.
-std::string json_line(const Json& value);
 
 }  // namespace clrepro

@@ -70,7 +70,7 @@ class CaseWriter {
 
  private:
   static void add_differences(const Json& base, const Json& other, const std::string& pointer, Json& changes) {
-    if (base.dump() == other.dump()) return;  // as text, for 0.0 and -0.0 compare equal
+    if (compact_json(base) == compact_json(other)) return;  // as text, for 0.0 and -0.0 compare equal
     bool same_keys = base.is_structured() && base.type() == other.type() && base.size() == other.size();
     for (auto left = base.begin(), right = other.begin(); same_keys && left != base.end(); ++left, ++right) {
       same_keys = base.is_object() ? left.key() == right.key() : !left->is_number() && !right->is_number();

@@ -11,7 +11,7 @@ namespace clrepro {
 namespace {
 
 std::string on_one_line(const Json& value) {
-  if (!value.is_structured()) return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  if (!value.is_structured()) return compact_json(value);
   Strings parts;
   for (const auto& item : value.items()) {
     parts.push_back((value.is_object() ? on_one_line(item.key()) + ": " : "") + on_one_line(item.value()));

@@ -109,8 +109,8 @@ class LaunchGuesser {
         host_.extensions = {"cl_khr_fp64"};
       }
       if (!value.is_object() || !value.front().is_number()) continue;
-      values.push_back(
-          fmt::format("{} = {}{}", parameter.name, value.front().dump(), value.contains("local") ? " bytes" : ""));
+      values.push_back(fmt::format("{} = {}{}", parameter.name, compact_json(value.front()),
+                                   value.contains("local") ? " bytes" : ""));
     }
     if (!values.empty()) host_.guesses.push_back(fmt::format("arguments of {}: {}", kernel_.name, join(values, ", ")));
     return launch_;

@@ -36,7 +36,7 @@ Edits step_edits(const Case& subject) {
   for (std::size_t count = total; count > 0; count = count == 1 ? 0 : (count + 1) / 2) {
     for (std::size_t end = total; end > 0; end -= std::min(end, count)) {
       const std::size_t first = end - std::min(end, count);
-      edits.push_back({fmt::format("{} {} {}", first, end, steps[first].dump()),
+      edits.push_back({fmt::format("{} {} {}", first, end, compact_json(steps[first])),
                        [=](Case& draft) { erase_steps(draft, first, end); }});
     }
   }
@@ -89,7 +89,8 @@ Edits cut_edits(const Case& subject, const Snapshot& snapshot) {
   };
   Edits edits;
   for (std::size_t count = total / 2; count > 0; count /= 2)
-    edits.push_back({fmt::format("start {} {}", count, steps[0].dump()), [=](Case& draft) { start_at(draft, count); }});
+    edits.push_back(
+        {fmt::format("start {} {}", count, compact_json(steps[0])), [=](Case& draft) { start_at(draft, count); }});
   // Only then the end, for that changes which memory is wrong.
   for (std::size_t count = total / 2; count > 0 && !variant.expected.memory.empty(); count /= 2)
     edits.push_back({fmt::format("end {} {}", count, total), [=](Case& draft) { end_at(draft, total - count); }});

@@ -7,17 +7,13 @@ namespace {
 
 constexpr std::size_t kLineWidth = 110;
 
-std::string dump_scalar(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 /// Gives up, with a result that is too long, as soon as the value cannot fit a line.
 std::string dump_on_one_line(const Json& value) {
-  if (!value.is_structured()) return dump_scalar(value);
+  if (!value.is_structured()) return compact_json(value);
   std::string line = value.is_array() ? "[" : "{";
   for (auto item = value.begin(); item != value.end() && line.size() <= kLineWidth; ++item) {
     if (item != value.begin()) line += ", ";
-    if (value.is_object()) line += dump_scalar(item.key()) + ": ";
+    if (value.is_object()) line += compact_json(item.key()) + ": ";
     line += dump_on_one_line(*item);
   }
   return line + (value.is_array() ? "]" : "}");
@@ -37,7 +33,7 @@ void append_pretty(std::string& text, const Json& value, std::size_t depth) {
     const bool first = item == value.begin();
     if (!first) text += ',';
     text += numbers && !first && column() < kLineWidth - 10 ? " " : "\n" + std::string(2 * depth + 2, ' ');
-    if (value.is_object()) text += dump_scalar(item.key()) + ": ";
+    if (value.is_object()) text += compact_json(item.key()) + ": ";
     append_pretty(text, *item, depth + 1);
   }
   text += "\n" + std::string(2 * depth, ' ') + (value.is_array() ? ']' : '}');
@@ -49,6 +45,10 @@ std::string pretty_json(const Json& value) {
   std::string text;
   append_pretty(text, value, 0);
   return text + "\n";
+}
+
+std::string compact_json(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace clrepro

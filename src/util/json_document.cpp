@@ -167,7 +167,7 @@ std::size_t JsonDocument::line_of(std::string pointer) const {
 std::string JsonDocument::with_strings_replaced(const std::map<std::string, std::string>& by_pointer) const {
   std::map<std::size_t, std::string, std::greater<>> last_first;
   for (const auto& [pointer, value] : by_pointer)
-    last_first[end_offsets_.at(place_below(kRootPlace, pointer))] = Json(value).dump();
+    last_first[end_offsets_.at(place_below(kRootPlace, pointer))] = compact_json(value);
   std::string text = text_;
   for (const auto& [end, literal] : last_first) {
     const std::size_t start = opening_quote(text, end);

@@ -17,8 +17,7 @@ void JsonNode::reject(std::string_view message) const {
 
 void JsonNode::expect(bool holds, std::string_view wanted) const {
   if (holds) return;
-  reject(fmt::format("expected {}, found {}", wanted,
-                     shorten(value_->dump(-1, ' ', false, Json::error_handler_t::replace), 60)));
+  reject(fmt::format("expected {}, found {}", wanted, shorten(compact_json(*value_), 60)));
 }
 
 void JsonNode::allow_keys(const Strings& known) const {
