@@ -10,7 +10,7 @@
 
 namespace clrepro {
 
-/// A file beside a zip's final place, which libzip can open again and add to. Its own files are copied whole for that.
+/// A file beside a zip's final place, which libzip can open again and add to. By itself, it would copy the whole zip.
 class GrowingZip {
  public:
   explicit GrowingZip(fs::path path);

@@ -76,9 +76,9 @@ struct ControlResult {
   std::string problem;
 };
 
-/// One variant on one device. After several rounds, the details are those of the first that failed.
 constexpr std::size_t kLongestRecordedPrint = 2 << 20;
 
+/// One variant on one device. After several rounds, the details are those of the first that failed.
 struct Run {
   std::string case_name;
   std::string variant;
