@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "bundle/bundle_start.hpp"
-#include "case/case.hpp"
+#include "model/case.hpp"
+#include "model/run.hpp"
 #include "os/files.hpp"
 #include "report/templates.hpp"
-#include "result/run.hpp"
 
 namespace clrepro {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "bundle/zip_writer.hpp"
-#include "case/case.hpp"
+#include "model/case.hpp"
 
 namespace clrepro {
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "result/verdict.hpp"
+#include "judge/replay_verdict.hpp"
 #include "util/error.hpp"
 #include "util/safeguards.hpp"
 

@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "case/npy.hpp"
-#include "result/program_code.hpp"
-#include "result/run_json.hpp"
-#include "result/wording.hpp"
+#include "format/npy.hpp"
+#include "format/run_json.hpp"
+#include "judge/wording.hpp"
+#include "report/program_code.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
 

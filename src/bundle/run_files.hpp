@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "result/run.hpp"
+#include "model/run.hpp"
 
 namespace clrepro {
 

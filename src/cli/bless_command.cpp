@@ -1,10 +1,10 @@
 #include "bundle/bundle.hpp"
-#include "case/case_writer.hpp"
 #include "cli/commands.hpp"
-#include "result/run_json.hpp"
-#include "result/wording.hpp"
+#include "commands/bless/bless.hpp"
+#include "format/case_writer.hpp"
+#include "format/run_json.hpp"
+#include "judge/wording.hpp"
 #include "util/error.hpp"
-#include "workflows/bless.hpp"
 
 namespace clrepro {
 namespace {

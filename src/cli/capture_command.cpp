@@ -1,5 +1,5 @@
-#include "capture/capture.hpp"
 #include "cli/commands.hpp"
+#include "commands/capture/capture.hpp"
 #include "util/error.hpp"
 #include "util/table.hpp"
 

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "cli/safeguard_options.hpp"
-#include "result/run_json.hpp"
+#include "format/run_json.hpp"
 #include "util/lookup.hpp"
 
 namespace clrepro {

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "bundle/packing.hpp"
 #include "cli/console.hpp"
 #include "report/report.hpp"
-#include "workflows/pack.hpp"
-#include "workflows/session.hpp"
+#include "runner/session.hpp"
 
 namespace clrepro {
 

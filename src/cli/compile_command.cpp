@@ -1,9 +1,9 @@
 #include "cli/commands.hpp"
 #include "cli/safeguard_options.hpp"
+#include "commands/compile/compile.hpp"
 #include "report/run_view.hpp"
 #include "util/encoding.hpp"
 #include "util/error.hpp"
-#include "workflows/compile.hpp"
 
 namespace clrepro {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cerrno>
 
-#include "case/case.hpp"
+#include "model/case.hpp"
 #include "os/descriptor.hpp"
 #include "os/terminal.hpp"
 #include "util/encoding.hpp"

@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
+#include "format/run_json.hpp"
 #include "report/run_view.hpp"
-#include "result/run_json.hpp"
 
 namespace clrepro {
 namespace {

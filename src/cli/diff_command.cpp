@@ -1,12 +1,12 @@
 #include "cli/commands.hpp"
 #include "cli/safeguard_options.hpp"
+#include "commands/compile/compile.hpp"
+#include "commands/diff/diff.hpp"
+#include "format/run_json.hpp"
+#include "judge/wording.hpp"
 #include "report/run_view.hpp"
-#include "result/run_json.hpp"
-#include "result/wording.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
-#include "workflows/compile.hpp"
-#include "workflows/diff.hpp"
 
 namespace clrepro {
 namespace {

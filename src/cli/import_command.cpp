@@ -1,5 +1,5 @@
 #include "cli/commands.hpp"
-#include "import/importer.hpp"
+#include "commands/import/importer.hpp"
 #include "util/error.hpp"
 
 namespace clrepro {

@@ -1,6 +1,6 @@
-#include "archive/journal.hpp"
 #include "cli/commands.hpp"
 #include "cli/results_output.hpp"
+#include "commands/regress/journal.hpp"
 #include "util/error.hpp"
 
 namespace clrepro {

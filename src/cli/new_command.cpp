@@ -1,6 +1,6 @@
-#include "case/case_writer.hpp"
 #include "cli/commands.hpp"
-#include "import/new_case.hpp"
+#include "commands/import/new_case.hpp"
+#include "format/case_writer.hpp"
 #include "util/error.hpp"
 
 namespace clrepro {

@@ -1,11 +1,11 @@
+#include "bundle/attachments.hpp"
+#include "bundle/standalone_record.hpp"
 #include "cli/commands.hpp"
-#include "result/run_json.hpp"
-#include "triage/inquiry.hpp"
+#include "commands/compile/compile.hpp"
+#include "commands/pack/scrub.hpp"
+#include "commands/triage/investigation.hpp"
+#include "format/run_json.hpp"
 #include "util/error.hpp"
-#include "workflows/attachments.hpp"
-#include "workflows/compile.hpp"
-#include "workflows/scrub.hpp"
-#include "workflows/standalone_record.hpp"
 
 namespace clrepro {
 namespace {

@@ -1,9 +1,9 @@
-#include "case/case_writer.hpp"
 #include "cli/commands.hpp"
+#include "commands/reduce/reduction.hpp"
+#include "format/case_writer.hpp"
+#include "format/run_json.hpp"
+#include "judge/wording.hpp"
 #include "os/interrupt.hpp"
-#include "reduce/reduction.hpp"
-#include "result/run_json.hpp"
-#include "result/wording.hpp"
 #include "util/error.hpp"
 
 namespace clrepro {

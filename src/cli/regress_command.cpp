@@ -1,9 +1,9 @@
 #include <mutex>
 
-#include "archive/regress.hpp"
 #include "cli/commands.hpp"
 #include "cli/results_output.hpp"
-#include "runner/environment_probe.hpp"
+#include "commands/regress/regress.hpp"
+#include "device/environment_probe.hpp"
 #include "util/error.hpp"
 #include "util/safeguards.hpp"
 #include "util/sha256.hpp"

@@ -1,9 +1,9 @@
 #include "cli/commands.hpp"
+#include "commands/replay/replay.hpp"
+#include "format/run_json.hpp"
+#include "judge/wording.hpp"
 #include "report/run_view.hpp"
-#include "result/run_json.hpp"
-#include "result/wording.hpp"
 #include "util/lookup.hpp"
-#include "workflows/replay.hpp"
 
 namespace clrepro {
 namespace {

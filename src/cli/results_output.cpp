@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "archive/results_view.hpp"
+#include "commands/regress/results_view.hpp"
 #include "util/error.hpp"
 
 namespace clrepro {

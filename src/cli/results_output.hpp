@@ -1,7 +1,7 @@
 #pragma once
 
-#include "archive/baseline.hpp"
 #include "cli/command.hpp"
+#include "commands/regress/baseline.hpp"
 
 namespace clrepro {
 

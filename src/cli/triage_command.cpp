@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
-#include "result/run_json.hpp"
-#include "result/wording.hpp"
-#include "triage/inquiry.hpp"
+#include "commands/triage/investigation.hpp"
+#include "format/run_json.hpp"
+#include "judge/wording.hpp"
 #include "util/error.hpp"
 #include "util/table.hpp"
 

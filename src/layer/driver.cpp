@@ -1,6 +1,6 @@
 #include "layer/driver.hpp"
 
-#include "case/opencl_names.hpp"
+#include "model/opencl_names.hpp"
 #include "os/shared_file.hpp"
 
 namespace clrepro::layer {

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "case/source_text.hpp"
 #include "os/files.hpp"
+#include "source/source_text.hpp"
 #include "util/lookup.hpp"
 
 namespace clrepro::layer {

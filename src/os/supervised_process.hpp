@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "os/process.hpp"
-#include "os/stack.hpp"
+#include "util/stack.hpp"
 
 namespace clrepro {
 

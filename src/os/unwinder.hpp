@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "os/files.hpp"
-#include "os/stack.hpp"
+#include "util/stack.hpp"
 
 struct Dwfl;
 

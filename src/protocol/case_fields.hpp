@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include "case/step.hpp"
+#include "model/step.hpp"
 
 namespace clrepro {
 

@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "case/step.hpp"
+#include "model/step.hpp"
 
 namespace clrepro {
 

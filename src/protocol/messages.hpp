@@ -6,8 +6,8 @@
 #include <variant>
 #include <vector>
 
-#include "case/step.hpp"
-#include "result/run.hpp"
+#include "model/run.hpp"
+#include "model/step.hpp"
 
 namespace clrepro {
 

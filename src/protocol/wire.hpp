@@ -9,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-#include "result/run.hpp"
+#include "model/run.hpp"
 
 namespace clrepro {
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "judge/wording.hpp"
 #include "report/host_summary.hpp"
 #include "report/run_view.hpp"
-#include "result/wording.hpp"
 #include "util/encoding.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"

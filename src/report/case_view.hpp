@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "case/case.hpp"
+#include "model/case.hpp"
+#include "model/run.hpp"
 #include "report/tombstone.hpp"
-#include "result/run.hpp"
 #include "util/json.hpp"
 
 namespace clrepro {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "case/literal.hpp"
-#include "case/opencl_names.hpp"
+#include "model/literal.hpp"
+#include "model/opencl_names.hpp"
 #include "util/overloaded.hpp"
 
 namespace clrepro {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "case/case.hpp"
+#include "model/case.hpp"
 
 namespace clrepro {
 

@@ -9,6 +9,7 @@
 #include <array>
 #include <cmath>
 
+#include "judge/comparison.hpp"
 #include "util/lookup.hpp"
 
 namespace clrepro {

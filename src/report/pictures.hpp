@@ -1,6 +1,6 @@
 #pragma once
 
-#include "result/run.hpp"
+#include "model/run.hpp"
 #include "util/json.hpp"
 
 namespace clrepro {

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "case/opencl_names.hpp"
+#include "judge/wording.hpp"
+#include "model/opencl_names.hpp"
 #include "report/case_view.hpp"
 #include "report/host_summary.hpp"
 #include "report/pictures.hpp"
 #include "report/run_view.hpp"
-#include "result/wording.hpp"
 #include "util/lookup.hpp"
 #include "util/version.hpp"
 

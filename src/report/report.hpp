@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "case/case.hpp"
+#include "model/case.hpp"
+#include "model/run.hpp"
 #include "report/templates.hpp"
-#include "result/run.hpp"
 
 namespace clrepro {
 

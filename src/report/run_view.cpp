@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "case/literal.hpp"
-#include "result/wording.hpp"
+#include "judge/comparison.hpp"
+#include "judge/wording.hpp"
+#include "model/literal.hpp"
 #include "util/lookup.hpp"
 #include "util/table.hpp"
 

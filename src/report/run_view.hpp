@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "result/run.hpp"
+#include "model/run.hpp"
 #include "util/json.hpp"
 
 namespace clrepro {

@@ -2,8 +2,8 @@
 
 #include <CL/cl.h>
 
-#include "case/argument_fit.hpp"
-#include "runner/case_mistakes.hpp"
+#include "judge/argument_fit.hpp"
+#include "judge/case_mistakes.hpp"
 #include "runner/signature_probe.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"

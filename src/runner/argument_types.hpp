@@ -1,7 +1,7 @@
 #pragma once
 
-#include "result/run.hpp"
-#include "runner/device.hpp"
+#include "device/survey.hpp"
+#include "model/run.hpp"
 
 namespace clrepro {
 

@@ -2,14 +2,16 @@
 
 #include <CL/cl.h>
 
-#include "case/opencl_names.hpp"
-#include "result/signature.hpp"
-#include "result/wording.hpp"
+#include "judge/case_mistakes.hpp"
+#include "judge/comparison.hpp"
+#include "judge/refusals.hpp"
+#include "judge/signature.hpp"
+#include "judge/step_reports.hpp"
+#include "judge/wording.hpp"
+#include "model/opencl_names.hpp"
+#include "plan/build_plan.hpp"
 #include "runner/argument_types.hpp"
-#include "runner/build_plan.hpp"
-#include "runner/case_mistakes.hpp"
-#include "runner/refusals.hpp"
-#include "runner/step_reports.hpp"
+#include "source/program_text.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
 

@@ -5,8 +5,8 @@
 #include <set>
 #include <string>
 
-#include "case/case.hpp"
-#include "runner/device.hpp"
+#include "device/survey.hpp"
+#include "model/case.hpp"
 #include "runner/worker_process.hpp"
 
 namespace clrepro {

@@ -1,9 +1,9 @@
 #include "runner/level_zero_program.hpp"
 
-#include "runner/compiler_input.hpp"
-#include "runner/il_translation.hpp"
-#include "runner/refusals.hpp"
-#include "runner/spirv_front_end.hpp"
+#include "compiler/compiler_input.hpp"
+#include "compiler/il_translation.hpp"
+#include "compiler/spirv_front_end.hpp"
+#include "judge/refusals.hpp"
 
 namespace clrepro {
 namespace {

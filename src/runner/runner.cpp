@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <future>
 
+#include "judge/case_mistakes.hpp"
+#include "judge/refusals.hpp"
+#include "judge/signature.hpp"
+#include "judge/timing.hpp"
+#include "judge/wording.hpp"
 #include "os/machine.hpp"
-#include "result/signature.hpp"
-#include "result/timing.hpp"
-#include "result/wording.hpp"
 #include "runner/argument_types.hpp"
-#include "runner/case_mistakes.hpp"
 #include "runner/level_zero_program.hpp"
-#include "runner/refusals.hpp"
 #include "util/error.hpp"
 
 namespace clrepro {

@@ -3,7 +3,8 @@
 #include <CL/cl.h>
 #include <fmt/format.h>
 
-#include "runner/build_plan.hpp"
+#include "plan/build_plan.hpp"
+#include "source/program_text.hpp"
 #include "util/lookup.hpp"
 
 namespace clrepro {

@@ -3,8 +3,8 @@
 #include <map>
 #include <memory>
 
-#include "case/case.hpp"
-#include "runner/device.hpp"
+#include "device/survey.hpp"
+#include "model/case.hpp"
 #include "runner/worker_process.hpp"
 
 namespace clrepro {

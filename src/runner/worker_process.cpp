@@ -4,7 +4,8 @@
 #include <regex>
 #include <stdexcept>
 
-#include "runner/confinement.hpp"
+#include "sandbox/confinement.hpp"
+#include "sandbox/installed_helper.hpp"
 #include "util/error.hpp"
 
 namespace clrepro {
@@ -19,13 +20,6 @@ void drop_own_callers(std::vector<Frame>& frames) {
 }
 
 }  // namespace
-
-fs::path installed_helper(const std::string& name) {
-  fs::path path = own_executable().parent_path().parent_path() / CLREPRO_HELPER_DIR / name;
-  if (!is_file(path))
-    fail<std::runtime_error>("{} is missing; install clrepro again, with all its folders", path.string());
-  return path;
-}
 
 WorkerProcess::WorkerProcess(Driver driver, bool keep_caches, bool is_confined)
     : driver_(std::move(driver)), is_confined_(is_confined), process_(command(keep_caches)) {

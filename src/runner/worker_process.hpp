@@ -4,10 +4,10 @@
 #include <optional>
 #include <string>
 
+#include "device/discovery.hpp"
 #include "os/supervised_process.hpp"
 #include "protocol/frame.hpp"
 #include "protocol/messages.hpp"
-#include "runner/driver.hpp"
 #include "util/bounded_log.hpp"
 #include "util/safeguards.hpp"
 
@@ -79,8 +79,5 @@ class WorkerProcess {
   bool alive_ = true;
   SupervisedProcess process_;  ///< last, so that it ends before its folder goes
 };
-
-/// A program or library that is installed with clrepro. Throws when it is missing.
-fs::path installed_helper(const std::string& name);
 
 }  // namespace clrepro

@@ -6,9 +6,9 @@
 #include "os/sandbox.hpp"
 #include "os/self_stacks.hpp"
 #include "util/overloaded.hpp"
-#include "worker/opencl_backend.hpp"
+#include "worker/opencl/opencl_backend.hpp"
 #ifdef CLREPRO_LEVEL_ZERO
-#include "worker/level_zero_backend.hpp"
+#include "worker/level_zero/level_zero_backend.hpp"
 #endif
 
 namespace clrepro {

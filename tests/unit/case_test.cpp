@@ -1,11 +1,12 @@
 #include <doctest/doctest.h>
 
-#include "case/case_writer.hpp"
-#include "case/literal.hpp"
-#include "case/npy.hpp"
-#include "case/source_text.hpp"
 #include "cases.hpp"
+#include "format/case_writer.hpp"
+#include "format/lane_json.hpp"
+#include "format/npy.hpp"
+#include "model/literal.hpp"
 #include "report/host_summary.hpp"
+#include "source/source_text.hpp"
 
 namespace clrepro {
 namespace {

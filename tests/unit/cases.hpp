@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "case/case_reader.hpp"
+#include "format/case_reader.hpp"
 #include "util/error.hpp"
 
 namespace clrepro {

@@ -2,11 +2,11 @@
 
 #include "bundle/zip_reader.hpp"
 #include "bundle/zip_writer.hpp"
-#include "case/data.hpp"
+#include "model/data.hpp"
 #include "os/machine.hpp"
 #include "protocol/frame.hpp"
 #include "protocol/messages.hpp"
-#include "report/c_text.hpp"
+#include "standalone/c_text.hpp"
 #include "util/bounded_log.hpp"
 #include "util/encoding.hpp"
 #include "util/sha256.hpp"

@@ -1,11 +1,11 @@
-#include "result/program_code.hpp"
+#include "report/program_code.hpp"
 
 #include <doctest/doctest.h>
 
+#include "bundle/redactor.hpp"
 #include "bundle/run_files.hpp"
-#include "result/api.hpp"
-#include "result/redactor.hpp"
-#include "workflows/code_diff.hpp"
+#include "commands/diff/code_diff.hpp"
+#include "model/api.hpp"
 
 namespace clrepro {
 namespace {

@@ -6,13 +6,13 @@
 #include <sstream>
 
 #include "bundle/bundle.hpp"
-#include "case/case_writer.hpp"
-#include "case/data_file.hpp"
-#include "case/literal.hpp"
+#include "format/case_writer.hpp"
+#include "format/data_file.hpp"
+#include "format/run_json.hpp"
+#include "judge/comparison.hpp"
+#include "judge/signature.hpp"
+#include "model/literal.hpp"
 #include "os/process.hpp"
-#include "result/mismatch.hpp"
-#include "result/run_json.hpp"
-#include "result/signature.hpp"
 
 namespace clrepro {
 namespace {

@@ -1,11 +1,13 @@
 #include <doctest/doctest.h>
 
 #include "cases.hpp"
-#include "reduce/floats.hpp"
-#include "reduce/passes.hpp"
-#include "reduce/same_failure.hpp"
-#include "reduce/source.hpp"
-#include "reduce/station.hpp"
+#include "commands/reduce/floats.hpp"
+#include "commands/reduce/passes.hpp"
+#include "commands/reduce/same_failure.hpp"
+#include "commands/reduce/source.hpp"
+#include "commands/reduce/station.hpp"
+#include "judge/comparison.hpp"
+#include "source/program_text.hpp"
 
 namespace clrepro {
 namespace {

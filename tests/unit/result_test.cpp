@@ -2,10 +2,11 @@
 
 #include <cmath>
 
-#include "result/redactor.hpp"
-#include "result/run_json.hpp"
-#include "result/signature.hpp"
-#include "result/verdict.hpp"
+#include "bundle/redactor.hpp"
+#include "format/run_json.hpp"
+#include "judge/comparison.hpp"
+#include "judge/replay_verdict.hpp"
+#include "judge/signature.hpp"
 
 namespace clrepro {
 namespace {

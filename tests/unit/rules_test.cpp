@@ -1,4 +1,4 @@
-#include "check/rules.hpp"
+#include "judge/rules.hpp"
 
 #include <doctest/doctest.h>
 

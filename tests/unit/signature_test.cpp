@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
-#include "case/kernel_signature.hpp"
+#include "source/kernel_signature.hpp"
 
 namespace clrepro {
 namespace {

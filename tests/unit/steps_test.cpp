@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "case/step_order.hpp"
 #include "cases.hpp"
+#include "model/step_order.hpp"
 
 namespace clrepro {
 namespace {

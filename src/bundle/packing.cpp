@@ -1,0 +1,71 @@
+#include "bundle/packing.hpp"
+
+#include "bundle/attachments.hpp"
+#include "bundle/redactor.hpp"
+#include "compiler/il_translation.hpp"
+#include "format/schema_reference.hpp"
+#include "judge/timing.hpp"
+#include "model/api.hpp"
+#include "util/error.hpp"
+
+namespace clrepro {
+namespace {
+
+constexpr std::uint64_t kForumLimit = 10'000'000;
+constexpr std::uint64_t kGitHubLimit = 25'000'000;
+
+Strings warnings_about_own_files(const Case& subject, const Redactor& redactor) {
+  Strings warnings;
+  const auto check = [&](const std::string& what, std::string_view content) {
+    const Strings kinds = redactor.kinds_in(content);
+    if (!kinds.empty())
+      warnings.push_back(
+          fmt::format("{} holds a {}; it is yours, and was packed as it is", what, join(kinds, " and a ")));
+  };
+  check("the case's name", subject.name);
+  for (const auto& [name, content] : subject.files) {
+    const bool is_numbers = name.ends_with(".npy") || (name.ends_with(".bin") && content.size() > (1 << 20));
+    check(name, is_numbers ? name : name + "\n" + content.text());
+  }
+  return warnings;
+}
+
+}  // namespace
+
+std::unique_ptr<BundleStart> start_packing(const Case& subject, const fs::path& path) {
+  const bool is_timed =
+      std::ranges::any_of(subject.variants, [](const Variant& one) { return one.expected.time.has_value(); });
+  // A kernel may take the machine down, and the start would then be left behind; so only where it pays.
+  return is_timed || !BundleStart::gains_time(subject) ? nullptr : std::make_unique<BundleStart>(path, subject);
+}
+
+Packed pack_bundle(Bundle& bundle, const fs::path& path, const Templates& templates, bool keep_whole_tombstones,
+                   std::unique_ptr<BundleStart> start) {
+  const bool is_new = bundle.files.empty();
+  const Strings trimmed = is_new && !keep_whole_tombstones ? trim_tombstones(bundle.subject) : Strings{};
+  if (is_new) drop_schema_paths(bundle.subject);
+  // Variants that were not run here need their SPIR-V too, or replaying them would take LLVM.
+  for (const Variant& variant : bundle.subject.variants) make_spirv(bundle.subject, variant.program);
+  Redactor redactor(own_identity());
+  for (std::size_t index = bundle.run_folders.size(); index < bundle.runs.size(); ++index) {
+    Run& run = bundle.runs[index];
+    if (run.failed() && api_of(run.device) == Api::level_zero)
+      run.notes.emplace_back("this was seen through Level Zero, whereas the bundle's repro.c goes through OpenCL");
+    redactor.apply(run);
+    run.printed = shorten(run.printed, kLongestRecordedPrint);
+  }
+  note_recorded_times(bundle.subject, bundle.runs);
+  write_bundle(path, bundle, templates, std::move(start));
+
+  Packed packed{path, fs::file_size(path), redactor.removed(), {}, trimmed};
+  if (is_new) packed.warnings = warnings_about_own_files(bundle.subject, redactor);
+  if (packed.size > kForumLimit) {
+    packed.warnings.push_back(fmt::format(
+        "the bundle is {}, above the {}; smaller data, or \"range\" or \"random\" in place of data files, would help",
+        readable_size(packed.size),
+        packed.size > kGitHubLimit ? "25 MB that GitHub takes" : "10 MB that many forums take"));
+  }
+  return packed;
+}
+
+}  // namespace clrepro

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/run.hpp"
+#include "os/machine.hpp"
+
+namespace clrepro {
+
+/// Takes out of a record what would identify its user or machine. It looks for known values and not for shapes, which
+/// would also eat driver versions; UUIDs and folders in /home are the exceptions.
+class Redactor {
+ public:
+  explicit Redactor(const Identity& identity);
+
+  void apply(Run& run);
+  /// How often each kind of value ("user name", "UUID", ...) was removed so far.
+  const std::map<std::string, std::size_t>& removed() const { return removed_; }
+  /// The kinds of value that a file holds. Such files are the user's own, and are never changed.
+  Strings kinds_in(std::string_view content) const;
+
+ private:
+  struct Secret {
+    std::string value;
+    std::string kind;
+    std::string placeholder;
+  };
+  /// A stock name such as "debian" identifies nobody, and in a version or a signature it means something else.
+  enum class StockNames { remove, keep };
+
+  void add(const std::string& value, const std::string& kind, const std::string& placeholder);
+  void clean(std::string& text, StockNames stock_names = StockNames::remove);
+  void clean(Environment& environment);
+  void clean(Failure& failure);
+
+  std::vector<Secret> secrets_;
+  std::map<std::string, std::size_t> removed_;
+};
+
+}  // namespace clrepro

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "commands/capture/captured_program.hpp"
+#include "runner/signature_probe.hpp"
+
+namespace clrepro {
+
+using SavedLaunches = std::vector<const SavedLaunch*>;
+
+/// Adds the memory and steps of these launches to a draft. Whatever else changed the memory between two of them
+/// becomes a write. If all have outputs, those are the expected values.
+void add_launches(CaseDraft& draft, const SavedLaunches& launches, const Signatures& signatures);
+
+/// Packed lanes, as a fill if they are all the same.
+Data data_of(const Blob& lanes, Scalar scalar);
+
+}  // namespace clrepro

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "commands/capture/application.hpp"
+#include "commands/capture/workshop.hpp"
+
+namespace clrepro {
+
+/// Each crash, hang, failed build and API error of a run, in words.
+Strings describe_failures(const Trace& trace);
+
+/// Bundles the builds that failed, crashed or hung.
+void bundle_failed_builds(Workshop& workshop, const Trace& trace);
+/// Bundles a launch that failed or never ended.
+void bundle_failed_launch(Workshop& workshop, const Trace& trace, const SavedLaunch& launch);
+/// Runs the application, twice if need be, and bundles its failures. Returns the first run.
+Trace catch_failures(Workshop& workshop, Application& application);
+
+}  // namespace clrepro

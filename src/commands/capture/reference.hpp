@@ -1,0 +1,10 @@
+#pragma once
+
+#include "commands/capture/workshop.hpp"
+
+namespace clrepro {
+
+/// Replays launches on the reference devices, and bundles them if their outputs in the application differ for good.
+void compare_with_reference(Workshop& workshop, CaseDraft draft, const SavedLaunches& launches);
+
+}  // namespace clrepro

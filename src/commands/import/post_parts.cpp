@@ -1,0 +1,228 @@
+#include "commands/import/post_parts.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "commands/import/line_pattern.hpp"
+#include "commands/import/post_code.hpp"
+#include "commands/import/post_text.hpp"
+#include "source/kernel_signature.hpp"
+#include "source/source_text.hpp"
+
+namespace clrepro {
+namespace {
+
+/// The name of the file that such a line belongs in; empty for any other line.
+std::string listing_kind(std::string_view line) {
+  struct Kind {
+    const char* file;
+    LinePattern pattern;
+  };
+  static const std::array<Kind, 9> kKinds{{
+      {"tombstone.txt", LinePattern(R"(\*\*\* \*\*\* \*\*\*|Build fingerprint: |#[0-9]+ +pc [0-9a-f]+ )")},
+      {"patch.diff", LinePattern(R"(^(diff -|--- \S+/|\+\+\+ \S|@@ -[0-9]))")},
+      {"llvm-ir.ll",
+       LinePattern(
+           R"(^((define|declare|(tail )?call) .*@|attributes #[0-9]|target (triple|datalayout) =|%[[:alnum:]._]+ = [a-z]|; ModuleID|![0-9]+ = ))")},
+      {"spirv.spvasm", LinePattern(R"(^(%\w+ = )?Op[A-Z]\w+( |$)|^; SPIR-V)")},
+      {"il.txt", LinePattern(R"(^(il_[cp]s|dcl_\w+|uav_\w+_id\([0-9]))")},
+      {"isa.txt",
+       LinePattern(
+           R"(^(; -+ +Disassembly|[0-9]+ +(ALU|TEX|VTX):|[sv]_\w+ +[sv][[0-9]|s_endpgm|END_OF_PROGRAM|(\(W\) +)?(mov|send|add|mul) +\([0-9]+[|)]))")},
+      {"ptx.txt", LinePattern(R"(^(\.(version|target|visible|entry|reg) |(ld|st)\.(global|param)))")},
+      {"table.txt",
+       LinePattern(R"(^([0-9]+ *[|:] *)?((0x[0-9a-fA-F]+|-?[0-9.]+)[ ,	]+){3,}(0x[0-9a-fA-F]+|-?[0-9.]+),?$)")},
+      {"log.txt",
+       LinePattern(
+           R"(^(ASSERTION FAILED|Stack dump:|LLVM ERROR|Segmentation fault|Program received signal|Traceback \(|\$ |\(gdb\)|\|--|==[0-9]+==|)"
+           R"(#[0-9]+ +0x|[0-9]+\.\s+Running pass|\[ *[0-9]+\.[0-9]+\] |\S+@\S+:\S*[#$] |[EFW]/\w+|([Ee]rror|ERROR|[Ww]arning)( -?[0-9]+)?: )|)"
+           R"(:[0-9]+: (fatal )?(error|warning)|, line [0-9]+: |Assertion .* failed)")},
+  }};
+  for (const auto& [file, pattern] : kKinds) {
+    if (pattern.is_in(trim(line))) return file;
+  }
+  return "";
+}
+
+/// Items with nothing but blank lines between them.
+using CodeRun = std::vector<CodeItem>;
+
+class PostSplitter {
+ public:
+  explicit PostSplitter(const Strings& lines) : lines_(lines), is_taken_(lines.size()) {}
+
+  PostParts split() {
+    const std::vector<CodeRun> runs = find_code();
+    for (const CodeRun& run : runs) take_kernel(run, runs);
+    for (const CodeRun& run : runs) {
+      for (const CodeItem& item : run) {
+        if (item.is_foreign && !is_taken_[item.first]) attach(item.first, item.end, "other-code.txt");
+      }
+    }
+    find_listings();
+    write_prose();
+    return std::move(parts_);
+  }
+
+ private:
+  std::vector<CodeRun> find_code() const {
+    std::vector<CodeRun> runs(1);
+    for (std::size_t index = 0; index < lines_.size();) {
+      const bool is_patch = lines_[index].starts_with("@@ -");
+      const auto item = code_item_at(lines_, index);
+      if (item) runs.back().push_back(*item);
+      if (!item && !trim(lines_[index]).empty() && !runs.back().empty()) runs.emplace_back();
+      index = item ? item->end : is_patch ? listing_end(index, "patch.diff") : index + 1;
+    }
+    return runs;
+  }
+
+  std::string text_of(const CodeRun& run) const {
+    std::string text;
+    for (const CodeItem& item : run) {
+      if (item.is_foreign) continue;
+      text += (!text.empty() && trim(lines_[item.first - 1]).empty() ? "\n" : "") + item.text;
+    }
+    return text;
+  }
+
+  void take_kernel(const CodeRun& run, const std::vector<CodeRun>& runs) {
+    const std::string code = text_of(run);
+    if (is_taken(run) || !contains(code, "kernel") || source_signatures(code).empty()) return;
+    if (!parts_.kernel.empty()) {
+      const bool is_quoted_again = contains(join(clrepro::split(parts_.kernel), ""), join(clrepro::split(code), ""));
+      if (is_quoted_again) return take(run.front().first, run.back().end, "kernel.cl");
+      return attach(run.front().first, run.back().end, "other-kernel.cl");
+    }
+    std::set<std::string> defined;
+    for (const CodeItem& item : run) {
+      if (!item.is_foreign) take(item.first, item.end, "kernel.cl");
+      parts_.is_cut_off |= item.is_cut_off;
+      defined.insert(item.name);
+    }
+    parts_.kernel = code;
+    // Helpers and macros that were posted apart. What each needs stands before it, so one pass backwards finds all.
+    for (auto other = runs.rbegin(); other != runs.rend(); ++other) {
+      for (auto item = other->rbegin(); item != other->rend(); ++item) {
+        if (item->is_foreign || item->is_cut_off || item->name.empty() || is_taken_[item->first]) continue;
+        const bool is_needed = contains_word(strip_comments(parts_.kernel), item->name);
+        const bool is_statement = trim(item->text).starts_with("const ");
+        if (!is_needed || is_statement || !defined.insert(item->name).second) continue;
+        parts_.kernel = item->text + "\n" + parts_.kernel;
+        take(item->first, item->end, "kernel.cl");
+      }
+    }
+  }
+
+  bool is_taken(const CodeRun& run) const { return run.empty() || is_taken_[run.back().first]; }
+
+  std::size_t listing_end(std::size_t first, const std::string& kind) const {
+    std::size_t end = first + 1;
+    for (std::size_t index = end; index < lines_.size() && !is_taken_[index] && !is_fence(lines_[index]); ++index) {
+      const std::string& line = lines_[index];
+      if (trim(line).empty()) continue;
+      const bool is_same = listing_kind(line) == kind || (kind == "patch.diff" && contains("+- ", line.substr(0, 1)));
+      // A tombstone stays in one piece, so that pack can leave out its private parts.
+      const bool follows = index == end || kind == "tombstone.txt";
+      const bool is_indented = line[0] == ' ' || line[0] == '\t';
+      if (!is_same && (!follows || (is_prose(line) && !is_indented))) break;
+      end = index + 1;
+    }
+    return end;
+  }
+
+  void find_listings() {
+    for (std::size_t index = 0; index < lines_.size(); ++index) {
+      if (is_taken_[index]) continue;
+      if (is_fence(lines_[index])) {
+        index = take_fenced(index);
+      } else if (const std::string kind = listing_kind(lines_[index]); !kind.empty()) {
+        const std::size_t end = listing_end(index, kind);
+        attach(index, end, kind);
+        index = end - 1;
+      }
+    }
+  }
+
+  /// Returns the line to go on after.
+  std::size_t take_fenced(std::size_t opening) {
+    std::size_t closing = opening + 1;
+    std::size_t filled = 0;
+    std::size_t prose = 0;
+    bool holds_code = false;
+    std::map<std::string, std::size_t> votes{{"listing.txt", 0}};
+    for (; closing < lines_.size() && !is_fence(lines_[closing]); ++closing) {
+      holds_code |= is_taken_[closing];
+      filled += trim(lines_[closing]).empty() ? 0U : 1U;
+      prose += is_prose(lines_[closing]) ? 1U : 0U;
+      if (const std::string kind = listing_kind(lines_[closing]); !kind.empty()) ++votes[kind];
+    }
+    // A list's archive puts the whole mail in one block.
+    const bool is_mixed = holds_code || closing == lines_.size() || (prose >= 2 && 3 * prose > filled);
+    if (!is_mixed && filled > 0) {
+      const auto by_votes = [](const auto& left, const auto& right) { return left.second < right.second; };
+      attach(opening + 1, closing,
+             votes.contains("tombstone.txt") ? "tombstone.txt"
+                                             : std::max_element(votes.begin(), votes.end(), by_votes)->first);
+      if (!is_taken_[opening + 1]) return closing;
+    }
+    is_taken_[opening] = true;
+    if (closing < lines_.size()) is_taken_[closing] = true;
+    return opening;
+  }
+
+  void take(std::size_t first, std::size_t end, const std::string& file) {
+    for (std::size_t index = first; index < end; ++index) is_taken_[index] = true;
+    pointers_[first] = file;
+  }
+
+  /// A few lines also stay in the prose, which reads better with them.
+  void attach(std::size_t first, std::size_t end, const std::string& kind) {
+    constexpr std::size_t kMostLinesInProse = 3;
+    const bool is_short = end - first <= kMostLinesInProse && kind != "other-kernel.cl";
+    if (is_short && (kind == "listing.txt" || kind == "table.txt")) return;
+    std::string text;
+    for (std::size_t index = first; index < end; ++index)
+      text += lines_[index].substr(0, lines_[index].find_last_not_of(' ') + 1) + "\n";
+    const std::size_t number = ++counts_[kind];
+    const std::size_t dot = kind.find('.');
+    const std::string name =
+        "attachments/" + (number == 1 ? kind : fmt::format("{}-{}{}", kind.substr(0, dot), number, kind.substr(dot)));
+    parts_.attachments[name] = Blob(text);
+    if (!is_short) take(first, end, name);
+  }
+
+  void write_prose() {
+    std::string& prose = parts_.prose;
+    const auto end_paragraph = [&] {
+      if (!prose.empty() && !prose.ends_with("\n\n")) prose += '\n';
+    };
+    for (std::size_t index = 0; index < lines_.size(); ++index) {
+      const std::string& line = lines_[index];
+      const std::string pointer = pointers_.contains(index) ? fmt::format("(See {}.)\n\n", pointers_[index]) : "";
+      if (is_taken_[index] || trim(line).empty()) {
+        end_paragraph();
+        if (!prose.ends_with(pointer)) prose += pointer;
+      } else {
+        prose += line.substr(0, line.find_last_not_of(" \t") + 1) + "\n";
+      }
+    }
+    if (prose.ends_with("\n\n")) prose.pop_back();
+  }
+
+  const Strings& lines_;
+  std::vector<bool> is_taken_;
+  std::map<std::size_t, std::string> pointers_;  ///< from a line to the file that what starts there went to
+  std::map<std::string, std::size_t> counts_;
+  PostParts parts_;
+};
+
+}  // namespace
+
+PostParts split_post(const Strings& lines) {
+  return PostSplitter(lines).split();
+}
+
+}  // namespace clrepro

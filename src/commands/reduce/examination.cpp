@@ -1,0 +1,226 @@
+#include "commands/reduce/examination.hpp"
+
+#include <fmt/format.h>
+
+#include "commands/reduce/floats.hpp"
+#include "commands/reduce/inspection.hpp"
+#include "commands/reduce/same_failure.hpp"
+#include "judge/signature.hpp"
+#include "judge/wording.hpp"
+#include "model/step_order.hpp"
+#include "reference/experiments.hpp"
+#include "reference/oclgrind_check.hpp"
+#include "util/lookup.hpp"
+
+namespace clrepro {
+namespace {
+
+/// Removing a loop's exit is a common edit, so a candidate gets only a few times what the best took.
+constexpr double kPatience = 4;
+constexpr double kLeastGuardSeconds = 0.5;
+constexpr double kLeastSuspectSeconds = 4;
+constexpr double kSuspectStartSeconds = 15;
+
+/// A candidate's way through the guards. Each step returns false to drop it.
+class Examination {
+ public:
+  Examination(const Case& candidate, const Specimen* best, const Criterion& criterion, Bench& bench)
+      : found_{candidate}, best_(best), criterion_(criterion), bench_(bench) {
+    if (best != nullptr) found_.seconds = best->seconds;
+  }
+
+  std::optional<Specimen> conduct() {
+    const bool holds = inspect() && take_expected_values() && fails_on_suspect() && is_pinned() && references_agree() &&
+                       is_stable() && survives_controls();
+    found_.failure.outputs.clear();
+    return holds ? std::optional(std::move(found_)) : std::nullopt;
+  }
+
+ private:
+  Variant& variant() { return found_.subject.variants[0]; }
+
+  bool object(const std::string& objection) {
+    found_.objections.insert(objection);
+    return best_ == nullptr || found_.objections.count(objection) <= best_->objections.count(objection);
+  }
+
+  bool object_all(const Strings& objections) {
+    return std::all_of(objections.begin(), objections.end(), [&](const std::string& one) { return object(one); });
+  }
+
+  Run run_on(Station& station, const std::string& role, const Case& subject, RunOptions options = {1}) {
+    const bool is_suspect = &station == bench_.suspect.get();
+    options.keep_worker = !is_suspect || !criterion_.fresh_workers;
+    options.timeout_seconds = criterion_.stated.timeout_seconds;
+    if (is_suspect && criterion_.original.outcome == Outcome::timeout) {
+      options.timeout_seconds = criterion_.hang_seconds;
+    } else if (best_ != nullptr) {
+      const double usual =
+          std::max(is_suspect ? kLeastSuspectSeconds : kLeastGuardSeconds, kPatience * found_.seconds[role]);
+      // A compiler's first build must not count against so short a limit. The suspect may not outlive one run.
+      const double start = is_suspect && !station.is_warm_for(subject) ? kSuspectStartSeconds : 0;
+      options.timeout_seconds = std::min(*options.timeout_seconds, usual + start);
+      if (!is_suspect && !station.is_warm_for(subject))
+        station.warm_up(subject.variants[0].variables, criterion_.deadline);
+    }
+    const auto start = Clock::now();
+    Run run = station.run(subject, options, criterion_.deadline);
+    if (run.outcome != Outcome::timeout) found_.seconds[role] = seconds_since(start);
+
+    return run;
+  }
+
+  Run run_checked(Station& station, const std::string& role, const Case& subject) {
+    Run run = run_on(station, role, subject);
+    // Oclgrind falls silent after a thousand messages in one process.
+    if (contains(run.driver_errors, "\n\t")) station.cool();
+    return run;
+  }
+
+  bool inspect() {
+    const Case& subject = found_.subject;
+    const std::optional<StepConflict> conflict = first_conflict(variant());
+    if (conflict && !object("nothing orders two steps that use " + conflict->memory)) return false;
+    const bool can_try = bench_.races && variant().program.language == Language::opencl_c;
+    const Case watched = instrumented(subject);
+    const Run races = can_try ? run_checked(*bench_.races, "races", watched) : Run();
+    if (!object_all(oclgrind_objections(subject, races))) return false;
+    if (!gives_values(races) || !oclgrind_obstacle(races).empty()) {
+      const std::vector<const Program*> units = units_of(subject.variants[0]);
+      return object(kUnchecked) && std::all_of(units.begin(), units.end(), [&](const Program* unit) {
+               return object_all(clang_objections(subject, *unit, criterion_.suspect));
+             });
+    }
+    checked_ = races;
+
+    if (!object_all(warning_objections(races.build_log))) return false;
+    if (variant().steps.empty()) return true;
+    const Run values = run_checked(*bench_.values, "values", watched);
+    Strings objections = oclgrind_objections(subject, values);
+    if (!oclgrind_obstacle(values).empty()) objections.emplace_back("Oclgrind cannot check for uninitialised values");
+    return object_all(objections);
+  }
+
+  bool take_expected_values() {
+    std::optional<Run> trusted;
+    for (; !trusted && asked_ < bench_.references.size(); ++asked_) {
+      Run run = ask_reference(asked_, found_.subject);
+      if (gives_values(run)) trusted = std::move(run);
+      if (!trusted && !object(refusal(asked_))) return false;
+    }
+    giver_ = trusted ? bench_.references[asked_ - 1].get() : nullptr;
+    // Oclgrind refuses some optimised programs that it runs unoptimised.
+    const auto is_oclgrind = [&](const Device& device) { return device.identity == checked_->device; };
+    if (!trusted && checked_ && std::any_of(criterion_.references.begin(), criterion_.references.end(), is_oclgrind))
+      trusted = checked_;
+    if (!trusted) {
+      variant().expected.memory.clear();
+      variant().expected.printed_lines.reset();
+      return object(kNoReference);
+    }
+    expect_as_in(variant(), *trusted, criterion_.stated);
+    trusted_ = std::move(*trusted);
+    if (variant().expected.build_error &&
+        !object("it is refused with: " + without_incidentals(first_error_line(trusted_.build_log))))
+      return false;
+    return !checked_ || meets_memory(widened(found_.subject), *checked_) ||
+           object("Oclgrind's values differ without optimisation");
+  }
+
+  Run ask_reference(std::size_t index, const Case& subject) {
+    return run_on(*bench_.references[index], fmt::format("reference {}", index), subject);
+  }
+
+  std::string refusal(std::size_t index) const { return refusal_by(criterion_.references[index]); }
+
+  Run run_suspect(const Case& subject) {
+    RunOptions options;
+    options.stop_at_first_failure = true;
+    return run_on(*bench_.suspect, "suspect", subject, options);
+  }
+
+  bool fails_on_suspect() {
+    found_.failure = seek_failure(criterion_.original, variant().repeat, [&] { return run_suspect(found_.subject); });
+    if (!is_same_failure(found_.failure, criterion_.original)) return false;
+    if (found_.failure.outcome == Outcome::timeout) variant().timeout_seconds = criterion_.hang_seconds;
+    if (found_.failure.mismatches.empty() || !found_.failure.unmet.empty()) {
+      if (found_.failure.outcome != Outcome::mismatch) found_.subject = widened(found_.subject);
+      return true;
+    }
+    if (only_unwritten_lanes_are_wrong(found_.failure) && !object("the wrong lanes are ones that nothing writes"))
+      return false;
+    Case wide = widened(found_.subject);
+    if (meets_memory(wide, found_.failure)) return object(kNearlyRight);
+    found_.subject = std::move(wide);
+    return true;
+  }
+
+  bool is_pinned() { return checked_ || best_ == nullptr || stays_put(found_, *best_, criterion_.wrong_values_repeat); }
+
+  bool references_agree() {
+    for (std::size_t index = asked_; index < bench_.references.size(); ++index) {
+      if (ask_reference(index, found_.subject).outcome != Outcome::pass && !object(refusal(index))) return false;
+    }
+    return true;
+  }
+
+  /// The values may not come to depend on what is up to the driver: memory that nothing wrote, or a free local size.
+  bool is_stable() {
+    if (giver_ == nullptr || variant().expected.memory.empty()) return true;
+    const std::string role = fmt::format("reference {}", asked_ - 1);
+    if (std::any_of(variant().memory.begin(), variant().memory.end(),
+                    [](const Memory& memory) { return !memory.init; })) {
+      RunOptions refilled{1};
+      refilled.fill_byte = kOtherFillByte;
+      const Run other = run_on(*giver_, role, found_.subject, refilled);
+      const bool follows =
+          !gives_values(other) || !memory_that_follows_the_fill(variant(), trusted_, other, kOtherFillByte).empty();
+      if (follows && !object("its values depend on memory that nothing wrote")) return false;
+    }
+    const std::vector<Case> regrouped = with_chosen_local_sizes(found_.subject);
+    const bool is_indifferent = std::all_of(regrouped.begin(), regrouped.end(), [&](const Case& other) {
+      return run_on(*giver_, role, other).outcome == Outcome::pass;
+    });
+    return is_indifferent || object("its values depend on the local size that the driver chooses");
+  }
+
+  /// What the spec leaves open mostly stays without the optimiser, and goes with strict floats.
+  bool survives_controls() {
+    if (found_.failure.mismatches.empty() || program_files(found_.subject).empty()) return true;
+    if (computes_with_floats(found_.subject) &&
+        run_suspect(with_strict_floats(found_.subject)).outcome == Outcome::pass && !object(kNeedsLooseFloats))
+      return false;
+    if (best_ != nullptr && best_->objections.contains(kNotTheOptimiser)) return object(kNotTheOptimiser);
+    return run_suspect(with_options(found_.subject, "-cl-opt-disable")).outcome == Outcome::pass ||
+           object(kNotTheOptimiser);
+  }
+
+  Specimen found_;
+  const Specimen* best_;
+  const Criterion& criterion_;
+  Bench& bench_;
+  std::optional<Run> checked_;  ///< on Oclgrind, if it got to the end
+  Run trusted_;
+  Station* giver_ = nullptr;
+  std::size_t asked_ = 0;
+};
+
+}  // namespace
+
+std::string refusal_by(const Device& reference) {
+  return "it does not pass on " + describe(reference.identity);
+}
+
+Bench::Bench(const Criterion& criterion)
+    : suspect(std::make_unique<Station>(criterion.suspect, criterion.keep_caches)) {
+  for (const Device& device : criterion.references) references.push_back(std::make_unique<Station>(device, false));
+  if (!criterion.oclgrind) return;
+  races = std::make_unique<Station>(with_check(*criterion.oclgrind, "OCLGRIND_DATA_RACES"), false);
+  values = std::make_unique<Station>(with_check(*criterion.oclgrind, "OCLGRIND_UNINITIALIZED"), false);
+}
+
+std::optional<Specimen> examine(const Case& candidate, const Specimen* best, const Criterion& criterion, Bench& bench) {
+  return Examination(candidate, best, criterion, bench).conduct();
+}
+
+}  // namespace clrepro

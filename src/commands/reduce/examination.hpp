@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "commands/reduce/search.hpp"
+#include "commands/reduce/station.hpp"
+
+namespace clrepro {
+
+/// What makes a failure the same one, and the devices that say so.
+struct Criterion {
+  Run original;
+  Variant stated;  ///< the case as it was given, for its tolerances and time limit
+  Device suspect;
+  std::vector<Device> references;
+  std::optional<Device> oclgrind;
+  bool keep_caches = false;
+  bool fresh_workers = false;  ///< for the suspect
+  double hang_seconds = 0;     ///< after this long a candidate counts as hanging
+  bool wrong_values_repeat = true;
+  Deadline deadline = Deadline::max();
+};
+
+/// The warm workers of one job.
+struct Bench {
+  explicit Bench(const Criterion& criterion);
+
+  std::unique_ptr<Station> suspect;
+  std::vector<std::unique_ptr<Station>> references;
+  std::unique_ptr<Station> races;  ///< these two are Oclgrind, and null without it
+  std::unique_ptr<Station> values;
+};
+
+// Objections that others look for.
+constexpr const char* kNoReference = "no reference runs it";
+constexpr const char* kUnchecked = "Oclgrind cannot check it";
+constexpr const char* kNotTheOptimiser = "it fails without optimisation too";
+constexpr const char* kNearlyRight = "the wrong floats are near the right ones";
+constexpr const char* kNeedsLooseFloats = "it passes without contraction, inexact functions and relaxed math";
+
+std::string refusal_by(const Device& reference);
+
+/// Runs the guards and the suspect, the cheapest first. Nothing when the failure is gone, or a guard has an objection
+/// that it did not have to `best`. Without a best, objections are only listed.
+std::optional<Specimen> examine(const Case& candidate, const Specimen* best, const Criterion& criterion, Bench& bench);
+
+}  // namespace clrepro

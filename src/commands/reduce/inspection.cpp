@@ -1,0 +1,111 @@
+#include "commands/reduce/inspection.hpp"
+
+#include <fmt/format.h>
+
+#include "commands/reduce/candidate.hpp"
+#include "commands/reduce/source.hpp"
+#include "compiler/clang.hpp"
+#include "compiler/compiler_process.hpp"
+#include "model/features.hpp"
+#include "reference/oclgrind_check.hpp"
+#include "source/program_text.hpp"
+#include "source/source_text.hpp"
+#include "util/lookup.hpp"
+
+namespace clrepro {
+namespace {
+
+constexpr double kClangSeconds = 60;
+
+/// As pragmas, since Oclgrind does not pass -W options on. What is unused is the next thing to be removed.
+constexpr const char* kWarnings = R"(#pragma clang diagnostic warning "-Wall"
+#pragma clang diagnostic warning "-Wconditional-uninitialized"
+#pragma clang diagnostic ignored "-Wunused"
+#pragma clang diagnostic warning "-Wunused-value"
+#pragma clang diagnostic ignored "-Wmisleading-indentation"
+#pragma clang diagnostic ignored "-Wunknown-pragmas"
+)";
+
+/// Oclgrind takes an integer division by zero for 0 in silence. Clang's sanitiser calls this at one.
+constexpr const char* kDivisionHandler =
+    "__attribute__((weak)) void __ubsan_handle_divrem_overflow_minimal(void) { printf(\"\\nclrepro: division by "
+    "zero\\n\"); }\n";
+constexpr const char* kInstrumentOptions =
+    "-cl-opt-disable -fsanitize=integer-divide-by-zero -fsanitize-recover=integer-divide-by-zero"
+    " -fsanitize-minimal-runtime";
+
+std::string line_of(const Case& subject, const Finding& finding) {
+  if (!subject.files.contains(finding.file)) return "";
+  const Strings lines = split_lines(text_in(subject, finding.file));
+  if (finding.line == 0 || finding.line > lines.size()) return "";
+  // The statement and not the line, which formatting may break in two.
+  std::string text = lines[finding.line - 1];
+  const auto is_open = [&](std::size_t index) {
+    return !trim(lines[index]).empty() && !contains(";{}", std::string(1, trim(lines[index]).back()));
+  };
+  for (std::size_t index = finding.line - 1; index > 0 && is_open(index - 1); --index)
+    text = lines[index - 1] + "\n" + text;
+  for (std::size_t index = finding.line; index < lines.size() && is_open(index - 1); ++index)
+    text += "\n" + lines[index];
+  return Source(text).canonical();
+}
+
+}  // namespace
+
+Device with_check(Device oclgrind, const std::string& variable) {
+  oclgrind.driver.variables = {{variable, "1"}, {"OCLGRIND_UNIFORM_WRITES", "1"}};
+  return oclgrind;
+}
+
+Case with_prelude(Case subject, const std::string& text) {
+  for (const std::string& file : program_files(subject))
+    subject.files[file] = Blob(fmt::format("{}#line 1 \"{}\"\n{}", text, file, text_in(subject, file)));
+  return subject;
+}
+
+Case instrumented(Case subject) {
+  subject.variants[0] = with_buffers_for_pointers(subject.variants[0]);
+  subject.variants[0].expected.may_refuse.reset();
+  return with_prelude(with_options(std::move(subject), kInstrumentOptions), std::string(kDivisionHandler) + kWarnings);
+}
+
+Strings oclgrind_objections(const Case& subject, const Run& run) {
+  Strings found;
+  for (const Finding& finding : oclgrind_findings(run.driver_errors, subject.variants[0].program))
+    found.push_back(fmt::format("Oclgrind finds {} in: {}", finding.rule, line_of(subject, finding)));
+  if (contains(run.printed + run.driver_output, "clrepro: division by zero"))
+    found.emplace_back("an integer is divided by zero");
+  // A message about a work-item or a group that is of no known kind, such as a misaligned access.
+  if (found.empty() && contains(run.driver_errors, "\n\tKernel:")) found.emplace_back("Oclgrind reports an error");
+  return found;
+}
+
+Strings warning_objections(const std::string& log) {
+  constexpr std::string_view kLabel = ": warning: ";
+  Strings found;
+  for (const std::string& line : split_lines(log)) {
+    if (const auto at = line.find(kLabel); at != std::string::npos)
+      found.push_back("clang warns: " + line.substr(at + kLabel.size()));
+  }
+  return found;
+}
+
+Strings clang_objections(const Case& subject, const Program& program, const Device& suspect) {
+  if (program.language != Language::opencl_c) return {};
+  const std::vector<fs::path> clangs = clang_programs();
+  if (clangs.empty()) return {"clang is not installed"};
+  const ScratchDirectory scratch;
+  CompilerInput input = write_compiler_input(subject, program, scratch.path(), clang_preamble(program) + kWarnings);
+  std::erase_if(input.options, [](const std::string& option) { return option == "-w" || option == "-Werror"; });
+  if (suspect.has_extension("cl_khr_subgroups") && !contains(program.options, "-cl-std=") &&
+      contains(searchable_code(subject, program), "sub_group"))
+    input.options.emplace_back("-cl-std=CL2.0");
+  Strings command = clang_command({clangs.front()}, subject, program, input);
+  command.insert(command.end(), {"-target", "spir64", "-fsyntax-only", "-fno-diagnostics-show-option"});
+  const CompilerResult result = run_compiler(command, scratch.path(), deadline_in(kClangSeconds));
+  Strings found = warning_objections(result.log);
+  if (!result.succeeded()) found.emplace_back("clang does not compile it");
+  return found;
+}
+
+}  // namespace clrepro

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "commands/reduce/station.hpp"
+
+namespace clrepro {
+
+// What Oclgrind and clang have against a case, in words that stay the same when lines move.
+
+/// Oclgrind with one of its checks on.
+Device with_check(Device oclgrind, const std::string& variable);
+
+/// The case for Oclgrind: unoptimised, with all warnings that matter, and reporting a division by zero.
+Case instrumented(Case subject);
+/// What a run of an instrumented `subject` found.
+Strings oclgrind_objections(const Case& subject, const Run& run);
+/// The warnings in a build log.
+Strings warning_objections(const std::string& log);
+
+/// For a program that Oclgrind cannot build: the warnings of the clang on PATH, or that it cannot tell.
+Strings clang_objections(const Case& subject, const Program& program, const Device& suspect);
+
+/// The case with `text` ahead of each program; line numbers stay.
+Case with_prelude(Case subject, const std::string& text);
+
+}  // namespace clrepro

@@ -1,0 +1,211 @@
+#include "commands/reduce/reduction.hpp"
+
+#include <fmt/format.h>
+
+#include <deque>
+#include <numeric>
+#include <thread>
+
+#include "commands/reduce/outside_tools.hpp"
+#include "commands/reduce/passes.hpp"
+#include "commands/reduce/same_failure.hpp"
+#include "commands/reduce/start.hpp"
+#include "format/case_writer.hpp"
+#include "os/interrupt.hpp"
+#include "reference/oclgrind_check.hpp"
+#include "util/error.hpp"
+#include "util/lookup.hpp"
+
+namespace clrepro {
+namespace {
+
+/// Most edits of a round are made from one case, so more jobs than this mostly judge what is then thrown away.
+constexpr std::size_t kMostJobsByDefault = 8;
+
+Criterion criterion_for(const Specimen& failing, const Device& suspect, const ReduceSettings& settings) {
+  Criterion criterion{failing.failure, failing.subject.variants[0], suspect};
+  criterion.keep_caches = settings.run.keep_caches;
+  criterion.hang_seconds = criterion.stated.timeout_seconds;
+  Runner runner;
+  if (const auto oclgrind = find_oclgrind()) {
+    const Survey survey = runner.survey({*oclgrind});
+    if (!survey.devices.empty()) criterion.oclgrind = survey.devices[0];
+  }
+  if (!settings.references.devices.empty() || !settings.references.icds.empty()) {
+    criterion.references = reference_devices(runner, settings.references, suspect);
+    if (criterion.references.empty()) fail("the reference is the suspect itself; name another device or driver");
+  } else if (criterion.oclgrind && criterion.oclgrind->identity != suspect.identity) {
+    criterion.references = {*criterion.oclgrind};
+  }
+  return criterion;
+}
+
+bool is_large(const Case& subject) {
+  constexpr std::size_t kManyItems = 1024;
+  constexpr std::size_t kManyBytes = 64 << 10;
+  const std::vector<Step>& steps = subject.variants[0].steps;
+  return extent_of(subject).bytes > kManyBytes || std::any_of(steps.begin(), steps.end(), [](const Step& step) {
+           return step.launch() != nullptr &&
+                  std::accumulate(step.launch()->global.begin(), step.launch()->global.end(), 1.0, std::multiplies()) >
+                      kManyItems;
+         });
+}
+
+class Reducer {
+ public:
+  Reducer(Criterion criterion, const ReduceSettings& settings, Deadline deadline)
+      : criterion_(std::move(criterion)), settings_(settings), deadline_(deadline) {
+    const std::size_t processors = std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, kMostJobsByDefault);
+    const std::size_t jobs = settings.jobs.value_or(criterion_.suspect.is_gpu() ? 1 : processors);
+    while (benches_.size() < jobs) benches_.emplace_back(criterion_);
+  }
+
+  void reduce(const Specimen& failing, Reduction& result) {
+    show("checking that it is the driver's bug");
+    const Judge judge = [this](const Case& candidate, const Specimen& best, std::size_t slot) {
+      return examine(candidate, &best, criterion_, benches_[slot]);
+    };
+    search_.emplace(establish(failing, criterion_, benches_[0], result.notes), judge, benches_.size());
+    search_->on_progress = [this](const Specimen& best, const Tally& tally) {
+      show(fmt::format("{}: {}; {} tried, {} kept", activity_, describe(extent_of(best.subject)), tally.tried,
+                       tally.kept));
+    };
+    search_within_budget(result);
+    result.confirmed = confirm(search_->best(), result);
+    if (result.confirmed || result.end == ReductionEnd::device_lost) return;
+    // A short time limit, or what earlier candidates left in a worker, has passed for the failure.
+    criterion_.fresh_workers = true;
+    criterion_.hang_seconds = criterion_.stated.timeout_seconds;
+    if (result.end == ReductionEnd::budget && criterion_.original.outcome == Outcome::timeout) return;
+    search_->retreat([&](const Specimen& earlier) { return confirm(earlier, result); });
+    search_within_budget(result);
+    result.confirmed = confirm(search_->best(), result);
+  }
+
+  /// Whatever ended the work.
+  void report(Reduction& result) const {
+    if (!search_) return;
+    const Specimen best = search_->best();
+    result.smallest = best.subject;
+    result.failure = best.failure;
+    result.tally = search_->tally();
+    if (result.confirmed) result.smallest.variants[0].timeout_seconds = criterion_.stated.timeout_seconds;
+    for (const Device& device : criterion_.references) {
+      if (!best.objections.contains(refusal_by(device))) result.passes_on.push_back(device.identity);
+    }
+    for (const std::string& objection : std::set(best.objections.begin(), best.objections.end())) {
+      if (objection == kUnchecked) {
+        result.notes.emplace_back("Oclgrind could not check it, so undefined behaviour may have gone unseen");
+      } else if (objection == kNoReference) {
+        result.notes.emplace_back(
+            "no reference runs it, so only the failure's signature was kept, and no expected values");
+      } else if (objection != kNotTheOptimiser) {
+        result.notes.push_back("as in the original, " + objection);
+      }
+    }
+  }
+
+ private:
+  void show(const std::string& activity) const {
+    if (settings_.run.options.on_progress) settings_.run.options.on_progress(activity);
+  }
+
+  bool run_all(const std::vector<Pass>& passes) {
+    bool kept = false;
+    for (const Pass& pass : passes) {
+      activity_ = pass.name;
+      kept |= search_->run(pass);
+    }
+    return kept;
+  }
+
+  std::map<std::string, Blob> snapshot(const Case& prefix) {
+    const std::lock_guard lock(snapshot_mutex_);
+    RunOptions options{1};
+    options.read_all_memory = options.keep_worker = true;
+    if (!snapshot_bench_) snapshot_bench_.emplace(criterion_);
+    for (const auto& reference : snapshot_bench_->references) {
+      Run run = reference->run(prefix, options, criterion_.deadline);
+      if (run.outcome == Outcome::pass) return std::move(run.outputs);
+    }
+    return {};
+  }
+
+  void run_own_passes() {
+    const std::vector<Pass> host = host_passes([this](const Case& prefix) { return snapshot(prefix); });
+    for (bool kept = true; kept;) {
+      kept = run_all(host);
+      kept |= run_all(dead_code_passes());
+      // Most of a small launch's time is the compiler's, and then it is the code that makes each try slow.
+      if (is_large(search_->best().subject)) kept |= run_all(size_passes());
+      kept |= run_all(statement_passes());
+      if (!kept) kept = run_all(size_passes());
+      if (!kept) kept = run_all(expression_passes());
+    }
+  }
+
+  void search_within_budget(Reduction& result) {
+    criterion_.deadline = deadline_;
+    try {
+      run_own_passes();
+      search_->restyle(formatted(search_->best().subject));
+      const std::size_t kept = search_->tally().kept;
+      activity_ = search_->best().subject.variants[0].program.is_il() ? "spirv-reduce" : "C-Vise";
+      for (const auto tool : {reduce_with_cvise, reduce_with_spirv_reduce}) {
+        if (const auto note = tool(*search_, deadline_); note && !has(result.notes, *note))
+          result.notes.push_back(*note);
+      }
+      if (search_->tally().kept > kept) run_own_passes();
+    } catch (const SearchStopped& stop) {
+      const bool is_budget = std::string_view(stop.what()) == kBudgetIsSpent;
+      result.end = is_budget ? ReductionEnd::budget : ReductionEnd::device_lost;
+      if (!is_budget) result.notes.emplace_back(stop.what());
+    }
+    criterion_.deadline = Deadline::max();
+    if (result.end != ReductionEnd::device_lost) search_->restyle(formatted(search_->best().subject));
+  }
+
+  bool confirm(const Specimen& specimen, const Reduction& result) const {
+    const bool would_overrun = result.end == ReductionEnd::budget && criterion_.original.outcome == Outcome::timeout;
+    if (would_overrun || result.end == ReductionEnd::device_lost) return false;
+    show("confirming the failure in a new process");
+    RunOptions options{criterion_.stated.repeat, criterion_.stated.timeout_seconds, true};
+    Station alone(criterion_.suspect, criterion_.keep_caches);
+    const auto attempt = [&] { return alone.run(specimen.subject, options, Deadline::max()); };
+    return is_same_failure(seek_failure(criterion_.original, criterion_.stated.repeat, attempt), criterion_.original);
+  }
+
+  Criterion criterion_;
+  const ReduceSettings& settings_;
+  Deadline deadline_;
+  std::deque<Bench> benches_;
+  std::mutex snapshot_mutex_;
+  std::optional<Bench> snapshot_bench_;
+  std::optional<Search> search_;
+  std::string activity_;
+};
+
+}  // namespace
+
+Reduction reduce_case(const Case& subject, const ReduceSettings& settings) {
+  const Deadline deadline = settings.budget_seconds ? deadline_in(*settings.budget_seconds) : Deadline::max();
+  Session session(settings.run);
+  if (session.devices().size() != 1)
+    fail("reduce takes one suspect; name the others with --reference or --reference-icd");
+  const Specimen failing = find_failure(subject, session, settings.run);
+  Reduction result{failing.subject, failing.failure, failing.failure, extent_of(failing.subject)};
+  std::optional<Reducer> reducer;
+  try {
+    reducer.emplace(criterion_for(failing, session.devices()[0], settings), settings, deadline).reduce(failing, result);
+  } catch (const Interrupted&) {
+    result.end = ReductionEnd::interrupted;
+  } catch (const SearchStopped& stop) {
+    result.end = ReductionEnd::device_lost;
+    result.notes.emplace_back(stop.what());
+  }
+  if (reducer) reducer->report(result);
+  result.smallest = regenerate_case(result.smallest);
+  return result;
+}
+
+}  // namespace clrepro

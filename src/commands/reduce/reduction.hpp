@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "commands/reduce/search.hpp"
+#include "reference/references.hpp"
+#include "runner/session.hpp"
+
+namespace clrepro {
+
+struct ReduceSettings {
+  RunSettings run;
+  References references;  ///< with none, Oclgrind
+  std::optional<std::size_t> jobs;
+  std::optional<double> budget_seconds;
+};
+
+enum class ReductionEnd { finished, budget, interrupted, device_lost };
+constexpr std::array<std::string_view, 4> kReductionEndNames{"finished", "budget", "interrupted", "device-lost"};
+
+struct Reduction {
+  Case smallest;
+  Run original;  ///< the failure of the case as it was given
+  Run failure;   ///< and of the smallest
+  Extent before;
+  ReductionEnd end = ReductionEnd::finished;
+  bool confirmed = false;  ///< it failed once more, alone, in a new process and with its whole time limit
+  std::vector<DeviceIdentity> passes_on;
+  Tally tally;
+  Strings notes;
+};
+
+/// Once the failure has been seen, Ctrl-C and the budget end in a result too.
+Reduction reduce_case(const Case& subject, const ReduceSettings& settings);
+
+}  // namespace clrepro

@@ -1,0 +1,164 @@
+#include "commands/reduce/start.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "commands/reduce/floats.hpp"
+#include "commands/reduce/same_failure.hpp"
+#include "judge/rules.hpp"
+#include "judge/wording.hpp"
+#include "model/features.hpp"
+#include "reference/oclgrind_check.hpp"
+#include "util/error.hpp"
+#include "util/lookup.hpp"
+
+namespace clrepro {
+namespace {
+
+constexpr double kLeastHangSeconds = 2;
+constexpr double kHangFactor = 4;
+
+bool must_be_the_drivers(const Run& run) {
+  return run.outcome == Outcome::mismatch || run.outcome == Outcome::timeout;
+}
+
+void require_passing_reference(const Case& subject, const Criterion& criterion, Bench& bench) {
+  constexpr const char* kAdvice = "name a driver that passes with --reference or --reference-icd";
+  if (bench.references.empty())
+    fail<CannotRunError>("a wrong result or a hang can only be reduced against another driver; install oclgrind, or {}",
+                         kAdvice);
+  Case lenient = subject;
+  Variant& variant = lenient.variants[0];
+  for (ExpectedMemory& part : variant.expected.memory)
+    part.tolerance =
+        narrow_tolerance(memory_named(variant.memory, part.name).type.scalar, part.tolerance, variant.program);
+  Run run;
+  for (const auto& reference : bench.references) {
+    run = reference->run(lenient, {1}, criterion.deadline);
+    const bool is_oclgrind = criterion.oclgrind && run.device == criterion.oclgrind->identity;
+    // Oclgrind refuses some optimised programs, and has no SVM or USM.
+    if (is_oclgrind && (run.outcome == Outcome::unsupported || (run.failure && run.outcome != Outcome::timeout))) {
+      Case plain = with_options(lenient, "-cl-opt-disable");
+      plain.variants[0] = with_buffers_for_pointers(plain.variants[0]);
+      run = reference->run(plain, {1}, criterion.deadline);
+    }
+    if (run.outcome == Outcome::pass) return;
+  }
+  if (run.outcome == Outcome::mismatch)
+    fail(
+        "it fails on the reference {} too, so it is not shown to be the driver's bug: {}\nSee `clrepro triage`, or {}.",
+        run.device.name, describe(run), kAdvice);
+  fail<CannotRunError>("the reference {} cannot run the case ({}); {}", run.device.name, describe(run), kAdvice);
+}
+
+void weigh_findings(const std::vector<Finding>& findings, const Run& original, Strings& notes) {
+  for (const Finding& finding : findings) {
+    const std::string text =
+        finding.line == 0 ? finding.text : fmt::format("{}:{}: {}", finding.file, finding.line, finding.text);
+    if (finding.weight >= Weight::defect && must_be_the_drivers(original))
+      fail("the kernel has a bug of its own, so there is no driver bug to keep: {}\nSee `clrepro triage`.", text);
+    if (finding.weight != Weight::hint && finding.rule != "exact-floats")
+      notes.push_back("the case may be at fault: " + text);
+  }
+}
+
+/// Waiting out the whole limit for each hanging candidate would take hours.
+double short_hang_limit(const Criterion& criterion, Bench& bench, double reference_seconds) {
+  const auto start = Clock::now();
+  bench.suspect->warm_up(criterion.stated.variables, criterion.deadline);
+  return std::min(criterion.stated.timeout_seconds,
+                  std::ceil(std::max(kLeastHangSeconds, kHangFactor * (seconds_since(start) + reference_seconds))));
+}
+
+/// Only what was wrong is watched, so that the search cannot wander off to another difference.
+Case watching_the_failure(Case subject, const Run& original) {
+  Expectation& expected = subject.variants[0].expected;
+  if (original.outcome != Outcome::mismatch) return subject;
+  std::erase_if(expected.memory, [&](const ExpectedMemory& part) {
+    return !original.unmet.empty() || find_by(original.mismatches, &Mismatch::memory, part.name) == nullptr;
+  });
+  // Of two memories that should be equal, either may be the wrong one.
+  for (const ExpectedMemory& part : std::vector(expected.memory)) {
+    if (!part.equals.empty() && find_by(expected.memory, &ExpectedMemory::name, part.equals) == nullptr)
+      expected.memory.push_back({part.equals, part.offset, part.count});
+  }
+  if (original.unmet.empty()) expected.printed_lines.reset();
+  return subject;
+}
+
+[[noreturn]] void refuse_lawful_floats() {
+  fail(
+      "the floats differ by no more than OpenCL allows, so there is no failure to keep. Where less error is promised, "
+      "state it in the expected values, as in \"ulp\": 0");
+}
+
+bool has_exact_floats(const Variant& variant, const Run& run) {
+  return std::any_of(run.mismatches.begin(), run.mismatches.end(), [&](const Mismatch& mismatch) {
+    return is_float(mismatch.scalar) &&
+           find_by(variant.expected.memory, &ExpectedMemory::name, mismatch.memory)->tolerance.is_exact();
+  });
+}
+
+}  // namespace
+
+Specimen find_failure(Case subject, Session& session, const RunSettings& settings) {
+  bool any_ran = false;
+  Run run;
+  for (const Variant* variant : chosen_variants(subject, settings.variants)) {
+    run = session.run(subject, *variant, settings.options).at(0);
+    any_ran |= run.outcome == Outcome::pass;
+    if (!run.failed()) continue;
+    if (run.set_up_is_broken())
+      fail<CannotRunError>("a trivial kernel fails here too, so the case is not the cause: {}", run.control->problem);
+    if (run.outcome == Outcome::slow) fail("the case is too slow, and that cannot be reduced: a smaller one is faster");
+    Variant chosen = *variant;
+    chosen.name = "base";
+    chosen.expected.time.reset();
+    chosen.repeat = settings.options.repeat.value_or(chosen.repeat);
+    chosen.timeout_seconds = run.timeout_seconds;
+    subject.variants = {chosen};
+    // They are evidence about the large case.
+    std::erase_if(subject.files, [](const auto& file) { return file.first.starts_with("attachments/"); });
+    return {std::move(subject), std::move(run)};
+  }
+  if (!any_ran) fail<CannotRunError>("the case cannot run on {}: {}", run.device.name, run.reason);
+  fail(
+      "the case passes on {}, so there is no failure to keep. Choose the device with --device or --icd; for a failure "
+      "that comes only sometimes, add --repeat",
+      describe(run.device));
+}
+
+Specimen establish(const Specimen& failing, Criterion& criterion, Bench& bench, Strings& notes) {
+  const Run& original = criterion.original;
+  const Variant& variant = failing.subject.variants[0];
+  if (criterion.oclgrind && !kernel_names(variant.steps).empty() && !variant.expected.error &&
+      !variant.expected.build_error)
+    weigh_findings(check_with_oclgrind(failing.subject, variant, {1}).findings, original, notes);
+  weigh_findings(apply_rules(failing.subject, variant, original), original, notes);
+  const auto start = Clock::now();
+  if (must_be_the_drivers(original)) require_passing_reference(failing.subject, criterion, bench);
+  if (original.outcome == Outcome::timeout)
+    criterion.hang_seconds = short_hang_limit(criterion, bench, seconds_since(start));
+
+  const Case candidate = as_candidate(watching_the_failure(failing.subject, original));
+  std::optional<Specimen> first = examine(candidate, nullptr, criterion, bench);
+  if (!first) {
+    criterion.fresh_workers = true;
+    criterion.hang_seconds = variant.timeout_seconds;
+    first = examine(candidate, nullptr, criterion, bench);
+  }
+  const bool is_exact = has_exact_floats(variant, original);
+  if (is_exact &&
+      (!first || (first->objections.contains(kNearlyRight) && first->objections.contains(kNeedsLooseFloats))))
+    refuse_lawful_floats();
+  if (!first) fail("the failure did not come again in two more runs; give it more rounds with --repeat");
+
+  if (first->objections.contains(kUnchecked) && original.outcome == Outcome::mismatch) {
+    const std::optional<Specimen> second = examine(candidate, nullptr, criterion, bench);
+    criterion.wrong_values_repeat = second && stays_put(*second, *first, true);
+  }
+  return std::move(*first);
+}
+
+}  // namespace clrepro

@@ -1,0 +1,114 @@
+#include "commands/regress/baseline.hpp"
+
+#include <utility>
+
+#include "os/append_file.hpp"
+#include "util/encoding.hpp"
+#include "util/error.hpp"
+
+namespace clrepro {
+namespace {
+
+constexpr std::string_view kBaselineHeading = "clrepro baseline 1";
+
+}  // namespace
+
+Baseline::Baseline(std::string_view text, const std::string& file) {
+  Section* section = nullptr;
+  std::size_t number = 0;
+  for (const std::string& whole : split_lines(with_line_feeds(decode_text(text, file)))) {
+    ++number;
+    const std::string line(trim(whole));
+    const Strings fields = split(line, "\t");
+    if (line.empty() || line == kBaselineHeading) continue;
+    if (line.starts_with("clrepro baseline"))
+      fail("{}:{}: this baseline's format is newer; update clrepro", file, number);
+    if (line.starts_with('#')) {
+      last_comments_ += line + "\n";
+    } else if (line.starts_with('[') && line.ends_with(']')) {
+      section = &sections_[line.substr(1, line.size() - 2)];
+      section->comments += std::exchange(last_comments_, "");
+    } else if (fields.size() != 4 || (fields[0] != "fails" && fields[0] != "flaky")) {
+      fail("{}:{}: expected [DRIVER], or fails or flaky, case, variant and signature with tabs between", file, number);
+    } else if (section == nullptr) {
+      fail("{}:{}: a [DRIVER] line must come first", file, number);
+    } else {
+      const Entry entry{{fields[3], fields[0] == "flaky"}, std::exchange(last_comments_, "")};
+      if (!section->entries.emplace(std::pair(fields[1], fields[2]), entry).second) {
+        fail("{}:{}: {} {} is listed twice for this driver; remove one", file, number, fields[1], fields[2]);
+      }
+    }
+  }
+}
+
+const Baseline::Section* Baseline::section_of(const Column& column) const {
+  const Section* exactest = nullptr;
+  for (const std::string& name : sections_.empty() ? Strings{} : column.names()) {
+    if (const auto found = sections_.find(name); found != sections_.end()) exactest = &found->second;
+  }
+  return exactest;
+}
+
+std::optional<KnownFailure> Baseline::find(const Column& column, const std::string& case_name,
+                                           const std::string& variant) const {
+  const Section* section = section_of(column);
+  if (section == nullptr) return std::nullopt;
+  const auto found = section->entries.find({case_name, variant});
+  return found == section->entries.end() ? std::nullopt : std::optional(found->second.failure);
+}
+
+void Baseline::judge(Results& results) const {
+  for (Row& row : results.rows) row.known = find(results.columns[row.column], row.case_name, row.variant);
+}
+
+/// Two builds that ran side by side must not share a section, or one's failure would excuse the other's.
+Baseline::Section& Baseline::own_section(const Column& column, const std::vector<Column>& columns) {
+  const Strings names = column.names();
+  const std::size_t level = distinct_level(column, columns);
+  for (std::size_t exact = names.size(); exact-- > level;) {
+    if (sections_.contains(names[exact])) return sections_[names[exact]];
+  }
+  const Section* inherited = section_of(column);
+  return sections_[names[level]] = inherited == nullptr ? Section{} : Section{inherited->entries};
+}
+
+void Baseline::update(const Results& results) {
+  std::vector<Section*> sections;
+  for (const Column& column : results.columns) sections.push_back(&own_section(column, results.columns));
+  for (const Row& row : results.rows) {
+    auto& entries = sections[row.column]->entries;
+    const std::pair key(row.case_name, row.variant);
+    if (is_failure(row.outcome) && !row.set_up_is_broken) {
+      KnownFailure& known = entries[key].failure;
+      known = {row.signature, row.failures < row.rounds || (known.flaky && known.signature == row.signature)};
+    } else if (const auto found = entries.find(key); found != entries.end()) {
+      if (row.outcome == Outcome::pass && row.unconfirmed.empty() && !found->second.failure.flaky) entries.erase(found);
+    }
+  }
+}
+
+std::string Baseline::text() const {
+  std::string text = std::string(kBaselineHeading) + "\n";
+  for (const auto& [name, section] : sections_) {
+    text += fmt::format("\n{}[{}]\n", section.comments, name);
+    for (const auto& [key, entry] : section.entries) {
+      text += fmt::format("{}{}\t{}\t{}\t{}\n", entry.comments, entry.failure.flaky ? "flaky" : "fails", key.first,
+                          key.second, entry.failure.signature);
+    }
+  }
+  return text + last_comments_;
+}
+
+Baseline read_baseline(const fs::path& file) {
+  return {read_file(file).view(), file.string()};
+}
+
+void update_baseline_file(const fs::path& file, const Results& results) {
+  const fs::path real = real_path(file);
+  const Descriptor lock = lock_folder(real.parent_path());
+  Baseline baseline = is_file(real) ? read_baseline(real) : Baseline();
+  baseline.update(results);
+  write_file(real, baseline.text());
+}
+
+}  // namespace clrepro

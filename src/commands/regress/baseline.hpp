@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "commands/regress/results.hpp"
+
+namespace clrepro {
+
+/// The known failures of each driver. A driver's section is the one with the most exact of its column's names, so the
+/// general name carries over from one build to the next.
+class Baseline {
+ public:
+  Baseline() = default;
+  /// Throws a UserError with file and line.
+  Baseline(std::string_view text, const std::string& file);
+
+  std::optional<KnownFailure> find(const Column& column, const std::string& case_name,
+                                   const std::string& variant) const;
+  /// Sets what each row is compared with.
+  void judge(Results& results) const;
+  /// Takes in the rows that ran. All else stays, comments too.
+  void update(const Results& results);
+  /// Sorted, one failure a line.
+  std::string text() const;
+
+ private:
+  struct Entry {
+    KnownFailure failure;
+    std::string comments;  ///< the lines above it
+  };
+  struct Section {
+    std::map<std::pair<std::string, std::string>, Entry> entries;
+    std::string comments;
+  };
+
+  const Section* section_of(const Column& column) const;
+  Section& own_section(const Column& column, const std::vector<Column>& columns);
+
+  std::map<std::string, Section> sections_;
+  std::string last_comments_;
+};
+
+Baseline read_baseline(const fs::path& file);
+/// Reads the file anew under a lock, if it is there, so that shards may update it at the same time.
+void update_baseline_file(const fs::path& file, const Results& results);
+
+}  // namespace clrepro

@@ -1,0 +1,60 @@
+#include "compiler/clang.hpp"
+
+#include "os/process.hpp"
+#include "source/program_text.hpp"
+#include "util/error.hpp"
+#include "util/lookup.hpp"
+#include "util/version.hpp"
+
+namespace clrepro {
+
+std::vector<fs::path> clang_programs() {
+  if (const std::string chosen = variable("CLREPRO_CLANG"); !chosen.empty()) {
+    const auto path = contains(chosen, "/") ? std::optional(fs::absolute(chosen)) : find_program(chosen);
+    if (!path || !is_file(*path)) fail("CLREPRO_CLANG is \"{}\", and there is no such program", chosen);
+    return {*path};
+  }
+  std::vector<fs::path> found;
+  // Before 13, clang does not declare OpenCL's built-in functions unasked.
+  for (int version = 30; version >= 13; --version) {
+    if (const auto path = find_program(fmt::format("clang-{}", version))) found.push_back(*path);
+  }
+  if (const auto path = find_program("clang")) found.push_back(*path);
+  return found;
+}
+
+std::optional<Clang> describe_clang(const fs::path& path) {
+  const ProgramResult answer = run_program({{path, "-dumpversion"}}, 60);
+  const Version version = version_in(answer.output);
+  if (!answer.status.succeeded() || version.empty()) return std::nullopt;
+  return Clang{path, std::string(trim(answer.output)), version[0]};
+}
+
+std::string clang_preamble(const Program& program) {
+  const Strings options = sift_options(program).options;
+  const int version = has(options, "-cl-std=CL3.0") ? 300 : has(options, "-cl-std=CL2.0") ? 200 : 120;
+  return fmt::format("#define __OPENCL_VERSION__ {}\n", version);
+}
+
+Strings clang_command(const Clang& clang, const Case& subject, const Program& program, const CompilerInput& input) {
+  // The compiler proper runs in the driver's process, which is the one that is traced.
+  Strings command{clang.path,
+                  "-x",
+                  "cl",
+                  "-cl-std=CL1.2",
+                  "-fintegrated-cc1",
+                  "-fno-crash-diagnostics",
+                  "-fno-color-diagnostics",
+                  "-fdebug-compilation-dir=.",
+                  "-Wno-unused-command-line-argument"};
+  // Vendors' functions are declared only in the full header, which is slow to read.
+  if (const std::string code = searchable_code(subject, program); contains(code, "intel_") || contains(code, "amd_"))
+    command.insert(command.end(), {"-cl-no-stdinc", "-Xclang", "-finclude-default-header"});
+  for (const std::string& option : input.options) {
+    if (option != "-cl-no-subgroup-ifp") command.push_back(option);  // a mere hint, which clang does not know
+  }
+  command.push_back(input.file);
+  return command;
+}
+
+}  // namespace clrepro

@@ -1,0 +1,118 @@
+#include "device/discovery.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "util/encoding.hpp"
+#include "util/error.hpp"
+#include "util/lookup.hpp"
+
+namespace clrepro {
+namespace {
+
+/// A worker runs in another folder, so a relative path would mean something else to it. A bare name is searched for.
+std::string anchored(const std::string& library) {
+  return contains(library, "/") ? fs::absolute(library).lexically_normal().string() : library;
+}
+
+Driver from_icd_file(const fs::path& file) {
+  const Strings lines = split(decode_text(read_text_if_any(file), file.string()), "\r\n");
+  return {file.string(), lines.empty() ? "" : anchored(std::string(trim(lines[0])))};
+}
+
+void add_drivers(const std::string& path, std::vector<Driver>& drivers) {
+  std::vector<Driver> found;
+  if (is_folder(path)) {
+    for (const fs::path& file : list_folder(path)) {
+      if (file.extension() == ".icd") found.push_back(from_icd_file(file));
+    }
+  } else if (to_lower(path).ends_with(".icd")) {
+    found.push_back(from_icd_file(is_file(path) ? fs::path(path) : fs::path("/etc/OpenCL/vendors") / path));
+  } else {
+    found.push_back({path, anchored(is_file(path) ? (fs::path(".") / path).string() : path)});
+  }
+  for (const Driver& driver : found) {
+    if (driver.library.empty() || find_by(drivers, &Driver::library, driver.library) == nullptr)
+      drivers.push_back(driver);
+  }
+}
+
+}  // namespace
+
+std::vector<Driver> find_drivers(const Strings& paths) {
+  std::vector<Driver> drivers;
+  for (const std::string& path : paths) {
+    const bool is_library_name = !contains(path, "/") && contains(path, ".so");
+    if (!is_file(path) && !is_folder(path) && !is_library_name) {
+      fail("--icd {}: no such file or folder; name a driver's library, an .icd file or a folder of them", path);
+    }
+    std::vector<Driver> named;
+    add_drivers(path, named);
+    if (named.empty()) fail("--icd {}: this folder holds no .icd file", path);
+    add_drivers(path, drivers);
+  }
+  if (!paths.empty()) return drivers;
+
+  for (const std::string& library : split(variable("OCL_ICD_FILENAMES"), ":")) add_drivers(library, drivers);
+  std::string vendors = variable("OCL_ICD_VENDORS");
+  if (vendors.empty()) vendors = variable("OPENCL_VENDOR_PATH");
+  if (vendors.empty() && is_folder("/etc/OpenCL/vendors")) vendors = "/etc/OpenCL/vendors";
+  if (!vendors.empty()) add_drivers(vendors, drivers);
+  return drivers;
+}
+
+std::vector<Driver> find_level_zero_drivers(const Strings& paths) {
+  for (const std::string& path : paths) {
+    if (to_lower(path).ends_with(".icd") || is_folder(path) ||
+        !(is_file(path) || (!contains(path, "/") && contains(path, ".so"))))
+      fail("--icd {}: with --api level-zero, name the library of a Level Zero driver", path);
+  }
+  Strings names = paths.empty() ? split(variable("ZE_ENABLE_ALT_DRIVERS"), ",") : paths;
+  const bool guesses = names.empty();
+  if (guesses) names = {"libze_intel_gpu.so.1", "libze_intel_npu.so.1", "libze_intel_vpu.so.1"};
+  std::vector<Driver> drivers;
+  for (const std::string& name : names) {
+    const std::string library = guesses ? name : anchored(is_file(name) ? (fs::path(".") / name).string() : name);
+    if (contains(library, ",")) fail("{}: the Level Zero loader takes no path with a comma", library);
+    if (find_by(drivers, &Driver::library, library) == nullptr)
+      drivers.push_back({name, library, {}, Api::level_zero, guesses});
+  }
+  return drivers;
+}
+
+std::vector<Driver> find_listed_drivers(const Strings& paths, Api api) {
+  if (!paths.empty()) return api == Api::opencl ? find_drivers(paths) : find_level_zero_drivers(paths);
+  std::vector<Driver> drivers = find_drivers({});
+  // Who sets OCL_ICD_VENDORS wants to be rid of the installed drivers.
+  const bool hides_installed = api == Api::opencl && !variable("OCL_ICD_VENDORS").empty();
+  for (const Driver& driver : find_level_zero_drivers({})) {
+    if (!hides_installed || !driver.may_be_absent) drivers.push_back(driver);
+  }
+  return drivers;
+}
+
+Variables worker_variables(const fs::path& scratch, bool keep_caches) {
+  Variables variables = current_variables();
+  for (const char* name : {"LD_LIBRARY_PATH", "LD_PRELOAD", "OPENCL_LAYERS"}) {
+    if (!variables.contains(name)) continue;
+    Strings entries = split(variables[name], ":");
+    for (std::string& entry : entries) {
+      if (is_file(entry) || is_folder(entry)) entry = fs::absolute(entry).string();
+    }
+    variables[name] = join(entries, ":");
+  }
+  // A folder with one .icd file is the one way of choosing a driver that both loaders share.
+  variables.erase("OCL_ICD_FILENAMES");
+  variables["OCL_ICD_VENDORS"] = (scratch / "vendors").string() + "/";
+  variables["TMPDIR"] = (scratch / "tmp").string();
+  if (keep_caches) return variables;
+  variables["POCL_KERNEL_CACHE"] = "0";
+  variables["POCL_CACHE_DIR"] = (scratch / "cache").string();
+  variables["CUDA_CACHE_DISABLE"] = "1";
+  variables["NEO_CACHE_PERSISTENT"] = "0";
+  variables["AMD_COMGR_CACHE"] = "0";
+  variables["MESA_SHADER_CACHE_DISABLE"] = "true";
+  return variables;
+}
+
+}  // namespace clrepro

@@ -1,0 +1,171 @@
+#include "format/case_reader.hpp"
+
+#include <algorithm>
+
+#include "format/context_reader.hpp"
+#include "format/driver_variables.hpp"
+#include "format/expected_reader.hpp"
+#include "format/headers.hpp"
+#include "format/memory_reader.hpp"
+#include "format/program_reader.hpp"
+#include "format/step_reader.hpp"
+#include "format/variant_patch.hpp"
+#include "os/foreign_pattern.hpp"
+#include "util/error.hpp"
+#include "util/lookup.hpp"
+#include "util/pattern.hpp"
+#include "util/version.hpp"
+
+namespace clrepro {
+namespace {
+
+const Strings kHostKeys{"format",  "min_version", "title",  "reported_on", "links",       "tags",     "requires",
+                        "program", "memory",      "steps",  "expected",    "timeout_s",   "repeat",   "variants",
+                        "$schema", "programs",    "queues", "devices",     "sub_devices", "variables"};
+
+/// As drivers list it: with its prefix, and in lower case but for Apple's name.
+std::string extension_name(const std::string& written) {
+  const std::string lower = to_lower(written);
+  const bool lacks_prefix = *matches_pattern(lower, "^(khr|ext|intel|amd|nv|arm|qcom|img|apple)_");
+  if (!lacks_prefix && !lower.starts_with("cl_") && !lower.starts_with("__opencl_c_")) return written;
+  const bool is_as_listed = written.starts_with("cl_APPLE_");
+  return is_as_listed ? written : replace_all((lacks_prefix ? "cl_" : "") + lower, "cl_apple_", "cl_APPLE_");
+}
+
+Requirements read_requirements(const JsonNode& node) {
+  node.allow_keys({"extensions", "images", "opencl_c", "platform", "device"});
+  const auto extensions = node.find("extensions");
+  if (const auto least = node.find("opencl_c"); least && version_in(least->text()).empty()) {
+    least->reject("expected a version, such as \"2.0\"");
+  }
+  for (const char* key : {"platform", "device"}) {
+    if (const auto pattern = node.find(key); pattern && !matches_foreign_pattern("", pattern->text()).has_value()) {
+      pattern->reject(
+          "this must be an extended regular expression of at most 200 characters that is quick to match; check it, or "
+          "make it simpler");
+    }
+  }
+  Strings names = extensions ? extensions->texts() : Strings{};
+  for (std::string& name : names) name = extension_name(name);
+  return {names, node.boolean_or("images", false), node.text_or("opencl_c"), node.text_or("platform"),
+          node.text_or("device")};
+}
+
+Variant read_variant(const std::string& name, const JsonNode& root, CaseSource& source, const UnitVisitor& visit) {
+  root.allow_keys(kHostKeys);
+  Variant variant;
+  variant.name = name;
+  if (const auto needs = root.find("requires")) variant.requirements = read_requirements(*needs);
+  read_programs(root, variant, source, visit);
+  variant.context = read_context(root);
+  if (const auto variables = root.find("variables")) variant.variables = read_variables(*variables);
+  if (const auto memory = root.find("memory")) variant.memory = read_memory(*memory, source);
+  if (const auto steps = root.find("steps"))
+    variant.steps = read_steps(*steps, variant.memory, variant.context, source);
+  if (const auto timeout = root.find("timeout_s")) {
+    variant.timeout_seconds = timeout->number();
+    if (variant.timeout_seconds <= 0) timeout->reject("expected a number of seconds above 0");
+  }
+  variant.repeat = root.whole_number_or("repeat", 1, 1);
+  // An explicit null says that this variant expects nothing, though the file is there.
+  if (const auto file = root.find("expected")) {
+    variant.expected = read_expectation(source.use_named_by(*file), variant, source);
+  } else if (!root.json().contains("expected") && source.has("expected.json")) {
+    variant.expected = read_expectation("expected.json", variant, source);
+  }
+  return variant;
+}
+
+void read_description(const JsonNode& root, Case& subject) {
+  subject.title = root.text_or("title", subject.name);
+  if (const auto reported = root.find("reported_on")) {
+    reported->allow_keys({"device", "driver", "os"});
+    subject.reported_on = {reported->text_or("device"), reported->text_or("driver"), reported->text_or("os")};
+  }
+  if (const auto links = root.find("links")) subject.links = links->texts();
+  if (const auto tags = root.find("tags")) subject.tags = tags->texts();
+}
+
+void check_time_references(const Case& subject, const JsonNode& root) {
+  Strings timeable;
+  for (const Variant& variant : subject.variants) {
+    if (!kernel_names(variant.steps).empty()) timeable.push_back(variant.name);
+  }
+  for (const Variant& variant : subject.variants) {
+    const std::optional<ExpectedTime>& time = variant.expected.time;
+    if (!time || time->variant.empty()) continue;
+    const JsonNode place = root.find("variants").value_or(root);
+    if (!has(timeable, time->variant)) {
+      place.reject(fmt::format("the expected time is set against \"{}\", which is no variant with a launch. {}",
+                               time->variant, suggestion(time->variant, timeable)));
+    }
+    const std::vector<Step>& steps = find_by(subject.variants, &Variant::name, time->variant)->steps;
+    if (time->step && (*time->step >= steps.size() || steps[*time->step].launch() == nullptr))
+      place.reject(
+          fmt::format("step {} is timed, and is no launch in \"{}\"; make it one in both", *time->step, time->variant));
+  }
+}
+
+/// A slip in letter case would otherwise make a case that expects nothing, and so always passes.
+void refuse_misspelt_expectation(const CaseSource& source) {
+  if (!source.directory() || source.has("expected.json")) return;
+  for (const fs::path& entry : list_folder(*source.directory())) {
+    const std::string name = entry.filename().string();
+    if (!source.used().contains(name) && has(Strings{"expected.json", "expected.json.txt"}, to_lower(name))) {
+      fail("{}: rename this to expected.json, or it is not checked", source.display_name(name));
+    }
+  }
+}
+
+}  // namespace
+
+void check_format(const JsonNode& root) {
+  if (const auto least = root.find("min_version"); least && version_in(least->text()) > version_in(CLREPRO_VERSION)) {
+    least->reject(
+        fmt::format("this needs version {} or newer, and this is {}; update clrepro", least->text(), CLREPRO_VERSION));
+  }
+  if (const auto format = root.find("format"); format && format->whole_number(1) > kFormat) {
+    format->reject(fmt::format("format {} is newer than this program reads; update clrepro", format->whole_number()));
+  }
+}
+
+Case read_case(CaseSource source, std::string name) {
+  const JsonDocument host(source.display_name("host.json"), source.use("host.json").view());
+  const JsonOrigin origin = JsonOrigin::of(host);
+  const JsonNode root(host.root(), origin);
+  check_format(root);
+  Case subject;
+  subject.name = std::move(name);
+  read_description(root, subject);
+
+  HeaderCollector headers(source);
+  std::map<std::string, std::string> rewritten_options;
+  for_each_variant(host, [&](const PatchedHost& patched) {
+    Variant variant = read_variant(patched.name, patched.root, source, [&](Program& unit, const JsonNode& place) {
+      const std::string written = unit.options;
+      headers.collect(unit, place);
+      if (unit.options != written) rewritten_options[patched.written_at(place.pointer() + "/options")] = unit.options;
+    });
+    variant.changes = patched.changes;
+    subject.variants.push_back(std::move(variant));
+  });
+  check_time_references(subject, root);
+  refuse_misspelt_expectation(source);
+
+  if (source.has("issue.md")) source.use("issue.md");
+  for (const std::string& attachment : source.list("attachments")) source.use(attachment);
+  subject.files = source.used();
+  if (rewritten_options.empty()) return subject;
+
+  // Reading the rewritten case again makes sure that what runs now is what a bundle will hold.
+  subject.files["host.json"] = Blob(host.with_strings_replaced(rewritten_options));
+  Case standing_alone = read_case(CaseSource(subject.files, source.display_name("")), subject.name);
+  standing_alone.taken_headers = headers.taken();
+  return standing_alone;
+}
+
+Case read_case_directory(const fs::path& directory) {
+  return read_case(CaseSource(directory), real_path(directory).filename().string());
+}
+
+}  // namespace clrepro

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "format/case_source.hpp"
+#include "model/case.hpp"
+
+namespace clrepro {
+
+/// Reads and checks a case with all its variants. Any mistake is a UserError that names file, line and remedy.
+Case read_case(CaseSource source, std::string name);
+Case read_case_directory(const fs::path& directory);
+
+/// Throws "update clrepro" unless the object's `format` and `min_version` are within this program's reach.
+void check_format(const JsonNode& root);
+
+}  // namespace clrepro

@@ -1,0 +1,245 @@
+#include "judge/refusals.hpp"
+
+#include <CL/cl.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "judge/feature_refusals.hpp"
+#include "judge/level_zero_refusals.hpp"
+#include "judge/signature.hpp"
+#include "model/opencl_names.hpp"
+#include "os/foreign_pattern.hpp"
+#include "source/program_text.hpp"
+#include "source/source_text.hpp"
+#include "source/spirv.hpp"
+#include "util/lookup.hpp"
+
+namespace clrepro {
+namespace {
+
+using Reason = std::optional<std::string>;
+
+bool expects_any(const Variant& variant, std::initializer_list<std::int32_t> errors) {
+  return variant.expected.error && has(errors, *variant.expected.error);
+}
+
+Reason past_limit(const std::string& what, long double needed, const std::string& property,
+                  std::optional<std::uint64_t> limit) {
+  if (!limit || needed <= static_cast<long double>(*limit)) return std::nullopt;
+  return fmt::format("{} is {:.0f}, and {} is {}", what, needed, property, *limit);
+}
+
+Reason past_limit(const std::string& what, long double needed, const std::string& property, const Device& device) {
+  return past_limit(what, needed, property, device.limit(property));
+}
+
+bool has_images(const Device& device) {
+  return value_of(device.properties, "CL_DEVICE_IMAGE_SUPPORT") != "false";
+}
+
+bool has_doubles(const Device& device) {
+  const std::string config = value_of(device.properties, "CL_DEVICE_DOUBLE_FP_CONFIG");
+  return device.has_extension("cl_khr_fp64") || (!config.empty() && config != "none");
+}
+
+Reason il_refusal(const Blob& code, const Device& device) {
+  const std::string offered = value_of(device.properties, "CL_DEVICE_IL_VERSION");
+  Version newest;
+  for (const std::string& name : split(offered)) {
+    if (name.starts_with("SPIR-V")) newest = std::max(newest, version_in(name));
+  }
+  if (newest.empty()) return "the device takes no SPIR-V";
+  const SpirvModule module = describe_spirv(code.view()).value_or(SpirvModule{});
+  if (module.version > newest)
+    return fmt::format("the program is SPIR-V {}, and the device takes {}", fmt::join(module.version, "."), offered);
+  if (module.uses_double && !has_doubles(device)) return "the program uses double, and the device has no cl_khr_fp64";
+  if (module.uses_half && !device.has_extension("cl_khr_fp16"))
+    return "the program uses half, and the device has no cl_khr_fp16";
+  return std::nullopt;
+}
+
+Reason memory_refusal(const Variant& variant, const Memory& memory, const Device& device) {
+  if (const Image* image = memory.image(); image != nullptr && !expects_any(variant, {CL_INVALID_IMAGE_SIZE})) {
+    if (!has_images(device) && !expects_any(variant, {CL_INVALID_OPERATION})) return "the device has no images";
+    for (std::size_t axis = 0; axis < image->size.size(); ++axis) {
+      if (auto reason = past_limit("a size of " + memory.name, image->size[axis],
+                                   "CL_DEVICE_" + image_limits(image->kind)[axis], device)) {
+        return reason;
+      }
+    }
+  }
+  if (const SubBuffer* part = memory.sub_buffer(); part != nullptr &&
+                                                   storage_of(variant.memory, memory) == Storage::object &&
+                                                   !expects_any(variant, {CL_MISALIGNED_SUB_BUFFER_OFFSET})) {
+    const std::uint64_t alignment = device.limit("CL_DEVICE_MEM_BASE_ADDR_ALIGN").value_or(0) / 8;
+    const std::size_t origin = byte_origin(variant.memory, *part);
+    if (alignment > 0 && origin % alignment != 0) {
+      return fmt::format("{} starts at byte {}, and the device needs sub-buffers aligned to {} bytes", memory.name,
+                         origin, alignment);
+    }
+  }
+  if (expects_any(variant, {CL_INVALID_BUFFER_SIZE, CL_INVALID_IMAGE_SIZE, CL_MEM_OBJECT_ALLOCATION_FAILURE}))
+    return std::nullopt;
+  return past_limit("the size in bytes of " + memory.name, memory.byte_size(), "CL_DEVICE_MAX_MEM_ALLOC_SIZE", device);
+}
+
+Reason launch_refusal(const Variant& variant, const Launch& launch, const Device& device) {
+  if (expects_any(variant, {CL_INVALID_WORK_GROUP_SIZE, CL_INVALID_WORK_ITEM_SIZE})) return std::nullopt;
+  const std::string what = "the work-group size of " + launch.kernel;
+  if (auto reason = past_limit(what, group_size(launch), "CL_DEVICE_MAX_WORK_GROUP_SIZE", device)) return reason;
+  const Strings limits = split(value_of(device.properties, "CL_DEVICE_MAX_WORK_ITEM_SIZES"));
+  for (std::size_t axis = 0; axis < std::min(launch.local.size(), limits.size()); ++axis) {
+    if (auto reason = past_limit(fmt::format("{} in dimension {}", what, axis), launch.local[axis],
+                                 "CL_DEVICE_MAX_WORK_ITEM_SIZES there", parse_unsigned(limits[axis]))) {
+      return reason;
+    }
+  }
+  return std::nullopt;
+}
+
+/// A 3.0 device without all of 2.0 gives 1.2 as its version, and names the later ones only in a list.
+bool lists_language(const Device& device, const Version& wanted) {
+  const Strings listed = split(value_of(device.properties, "CL_DEVICE_OPENCL_C_ALL_VERSIONS"));
+  return std::ranges::any_of(listed, [&](const std::string& version) { return version_in(version) == wanted; });
+}
+
+Reason language_refusal(const Program& program, const Device& device) {
+  std::string wanted;
+  for (const OptionWord& word : option_words(program.options)) {
+    if (word.text.starts_with("-cl-std=")) wanted = word.text.substr(8);
+  }
+  if (wanted.empty()) return std::nullopt;
+  if (to_upper(wanted).starts_with("CLC++")) {
+    return device.has_extension("cl_ext_cxx_for_opencl") ? Reason() : "the device has no C++ for OpenCL";
+  }
+  // Anything else is a slip in the options, which every driver should refuse.
+  if (!has(Strings{"CL1.1", "CL1.2", "CL2.0", "CL3.0", "CL3.1"}, wanted)) return std::nullopt;
+  const std::string newest = value_of(device.properties, "CL_DEVICE_OPENCL_C_VERSION");
+  if (version_in(wanted) <= std::min(version_in(newest), Version{2})) return std::nullopt;
+  if (lists_language(device, version_in(wanted))) return std::nullopt;
+  return fmt::format("the options ask for -cl-std={}, which the device does not offer; it has {}", wanted, newest);
+}
+
+Reason language_refusal(const Variant& variant, const Device& device) {
+  for (const Program* unit : units_of(variant)) {
+    if (auto reason = language_refusal(*unit, device)) return reason;
+  }
+  return std::nullopt;
+}
+
+Reason other_device_refusal(const Requirements& needs, const Device& device) {
+  const std::string language = value_of(device.properties, "CL_DEVICE_OPENCL_C_VERSION");
+  if (version_in(needs.opencl_c) > std::max(version_in(language), Version{1}) &&
+      !lists_language(device, version_in(needs.opencl_c))) {
+    return fmt::format("the case needs OpenCL C {}, and the device has {}", needs.opencl_c, language);
+  }
+  if (matches_foreign_pattern(device.identity.platform, needs.platform) == false)
+    return "the case is for platforms whose name matches " + needs.platform;
+  if (matches_foreign_pattern(device.identity.name, needs.device) == false)
+    return "the case is for devices whose name matches " + needs.device;
+  return std::nullopt;
+}
+
+Reason build_refusal(const Run& run, const Variant& variant, const Device& device) {
+  if (auto reason = language_refusal(variant, device)) return reason;
+  const std::string error = first_error_line(run.build_log);
+  if (!has_doubles(device) && (contains(error, "fp64") || (contains(error, "double") && contains(error, "type")))) {
+    return "the program uses double, and the device has no cl_khr_fp64";
+  }
+  if (!device.has_extension("cl_khr_fp16") &&
+      (contains(error, "fp16") || contains(error, "type 'half") || contains(error, "__private half"))) {
+    return "the program uses half, and the device has no cl_khr_fp16";
+  }
+  if (!has_images(device) && contains(error, "image")) return "the device has no images";
+  if (contains(error, "too much shared data") || (contains(error, "local memory") && contains(error, "exceed"))) {
+    return "the kernel's local memory is past the device's limit: " + error;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::uint64_t> kernel_limit(const std::vector<KernelInfo>& kernels, const Launch& launch,
+                                          const std::string& property) {
+  const KernelInfo* kernel = find_by(kernels, &KernelInfo::name, launch.kernel);
+  return kernel == nullptr ? std::nullopt : parse_unsigned(value_of(kernel->properties, property));
+}
+
+}  // namespace
+
+Reason refusal_by_device(const Case& subject, const Variant& variant, const Device& device) {
+  if (auto reason = refusal_by_level_zero(variant, device)) return reason;
+  for (const std::string& extension : variant.requirements.extensions) {
+    if (!device.has_extension(extension)) return "the device has no " + extension;
+  }
+  if (auto reason = other_device_refusal(variant.requirements, device)) return reason;
+  if (variant.requirements.images && !has_images(device)) return "the device has no images";
+  for (const Program* unit : units_of(variant)) {
+    if (!unit->is_il() || expects_any(variant, {CL_INVALID_OPERATION})) continue;
+    if (auto reason = il_refusal(program_code(subject, *unit), device)) return reason;
+  }
+  if (auto reason = refusal_of_features(variant, device)) return reason;
+  if (value_of(device.properties, "CL_DEVICE_COMPILER_AVAILABLE") == "false" &&
+      !expects_any(variant, {CL_COMPILER_NOT_AVAILABLE})) {
+    return "the device has no compiler";
+  }
+  long double total = 0;
+  for (const Memory& memory : variant.memory) {
+    if (storage_of(variant.memory, memory) == Storage::host) continue;
+    if (auto reason = memory_refusal(variant, memory, device)) return reason;
+    if (memory.sub_buffer() == nullptr) total += static_cast<long double>(memory.byte_size());
+  }
+  for (const Step& step : variant.steps) {
+    if (auto reason = step.launch() == nullptr ? Reason() : launch_refusal(variant, *step.launch(), device))
+      return reason;
+  }
+  return variant.expected.error
+             ? Reason()
+             : past_limit("the size in bytes of all memory", total, "CL_DEVICE_GLOBAL_MEM_SIZE", device);
+}
+
+Reason refusal_at_opening(const Variant& variant, const Opened& opened) {
+  if (opened.too_few_devices)
+    return fmt::format("the case needs {} devices, and the platform has {}", variant.context.devices,
+                       *opened.too_few_devices);
+  if (opened.unsupported_images.empty() ||
+      expects_any(variant, {CL_IMAGE_FORMAT_NOT_SUPPORTED, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, CL_INVALID_OPERATION})) {
+    return std::nullopt;
+  }
+  const Image& image = *memory_named(variant.memory, opened.unsupported_images[0]).image();
+  return fmt::format("the device has no {} images of the format {}, {}", kImageKinds.name_of(image.kind),
+                     kChannelOrders.name_of(image.order), kChannelTypes.name_of(image.channel));
+}
+
+Reason refusal_by_kernels(const Variant& variant, const Device& device, const std::vector<KernelInfo>& kernels) {
+  if (expects_any(variant, {CL_OUT_OF_RESOURCES})) return std::nullopt;
+  for (const Step& step : variant.steps) {
+    const Launch* launch = step.launch();
+    if (launch == nullptr) continue;
+    const std::uint64_t own = kernel_limit(kernels, *launch, "CL_KERNEL_LOCAL_MEM_SIZE").value_or(0);
+    if (auto reason = past_limit("the local memory in bytes of " + launch->kernel, local_argument_bytes(*launch) + own,
+                                 "CL_DEVICE_LOCAL_MEM_SIZE", device)) {
+      return reason;
+    }
+  }
+  return std::nullopt;
+}
+
+Reason refusal_behind(const Run& run, const Variant& variant, const Device& device) {
+  const Stage stage = run.failure ? run.failure->site.stage : Stage::launch;
+  if ((stage == Stage::build || stage == Stage::launch) && !variant.expected.build_error && !has_doubles(device) &&
+      passes_doubles(variant)) {
+    return "the case uses double, and the device has no cl_khr_fp64";
+  }
+  if (run.outcome == Outcome::build_error) {
+    return variant.expected.build_error ? language_refusal(variant, device) : build_refusal(run, variant, device);
+  }
+  if (run.outcome != Outcome::api_error || !run.failure->site.step) return std::nullopt;
+  const Launch* launch = variant.steps.at(*run.failure->site.step).launch();
+  if (launch == nullptr ||
+      !has(std::array{CL_INVALID_WORK_GROUP_SIZE, CL_OUT_OF_RESOURCES, kLevelZeroInvalidGroupSize}, run.failure->error))
+    return std::nullopt;
+  return past_limit("the work-group size of " + launch->kernel, group_size(*launch), "CL_KERNEL_WORK_GROUP_SIZE",
+                    kernel_limit(run.kernels, *launch, "CL_KERNEL_WORK_GROUP_SIZE"));
+}
+
+}  // namespace clrepro

@@ -1,0 +1,244 @@
+#include "judge/rules.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <spirv-tools/libspirv.hpp>
+
+#include "judge/comparison.hpp"
+#include "model/step_order.hpp"
+#include "source/program_text.hpp"
+#include "source/source_text.hpp"
+#include "util/encoding.hpp"
+#include "util/lookup.hpp"
+
+namespace clrepro {
+namespace {
+
+/// The spec's loosest bound for a full-precision function is 16 ulp; this leaves room for a few in a row.
+constexpr double kLawfulUlps = 64;
+
+struct Suspect {
+  const Case& subject;
+  const Variant& variant;
+  const Run& run;
+  Strings ir;  ///< the lines of an LLVM IR program, without comments
+};
+
+struct Place {
+  std::size_t line = 0;
+  std::string detail;
+};
+using Places = std::vector<Place>;
+
+template <typename Test>
+Places barrier_lines(const Suspect& suspect, Test test) {
+  Places places;
+  for (std::size_t index = 0; index < suspect.ir.size(); ++index) {
+    const std::string& line = suspect.ir[index];
+    const auto name = line.find('@');
+    if (name == std::string::npos) continue;
+    const std::string callee = line.substr(name, line.find('(', name) - name);
+    const bool is_builtin = callee.starts_with("@_Z") && contains(to_lower(callee), "barrier");
+    if (is_builtin && test(line, callee)) places.push_back({index + 1});
+  }
+  return places;
+}
+
+/// The line, and the attribute groups that it names.
+std::string with_attributes(const Suspect& suspect, const std::string& line) {
+  std::string all = line;
+  for (const std::string& word : split(line, " \t,")) {
+    for (const std::string& other : suspect.ir) {
+      if (word.starts_with('#') && other.starts_with("attributes " + word + " ")) all += " " + other;
+    }
+  }
+  return all;
+}
+
+Places barrier_without_effects(const Suspect& suspect) {
+  return barrier_lines(suspect, [&](const std::string& line, const std::string&) {
+    const std::string all = with_attributes(suspect, line);
+    return contains_word(all, "readnone") || contains_word(all, "readonly") || contains(all, "memory(none)") ||
+           contains(all, "memory(read)");
+  });
+}
+
+Places barrier_not_convergent(const Suspect& suspect) {
+  return barrier_lines(suspect, [&](const std::string& line, const std::string&) {
+    return line.starts_with("declare") && !contains_word(with_attributes(suspect, line), "convergent");
+  });
+}
+
+Places barrier_in_wrong_convention(const Suspect& suspect) {
+  return barrier_lines(suspect, [&](const std::string& line, const std::string& callee) {
+    return contains_word(line, "call") &&
+           std::any_of(suspect.ir.begin(), suspect.ir.end(), [&](const std::string& other) {
+             return other.starts_with("declare") && contains(other, callee + "(") &&
+                    contains_word(other, "spir_func") != contains_word(line, "spir_func");
+           });
+  });
+}
+
+Places invalid_spirv(const Suspect& suspect) {
+  if (!suspect.variant.program.is_il()) return {};
+  const Blob code = program_code(suspect.subject, suspect.variant.program);
+  std::vector<std::uint32_t> words(code.size() / 4);
+  std::memcpy(words.data(), code.data(), 4 * words.size());
+  spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_6);
+  Places places;
+  tools.SetMessageConsumer([&](spv_message_level_t level, const char*, const spv_position_t&, const char* message) {
+    if (level <= SPV_MSG_ERROR) places.push_back({0, shorten(printable_line(message), 300)});
+  });
+  return tools.Validate(words) ? Places{} : places;
+}
+
+Places sub_groups_in_wide_group(const Suspect& suspect) {
+  const std::string code = searchable_code(suspect.subject, suspect.variant);
+  if (!contains(code, "sub_group") && !contains(code, "Subgroup")) return {};
+  for (const Step& step : suspect.variant.steps) {
+    const Launch* launch = step.launch();
+    if (launch == nullptr) continue;
+    const Sizes& group = launch->local.empty() ? launch->global : launch->local;
+    if (std::any_of(group.begin() + 1, group.end(), [](std::size_t size) { return size > 1; })) {
+      return {{0, fmt::format("{} is launched with {}", launch->kernel, fmt::join(group, " x "))}};
+    }
+  }
+  return {};
+}
+
+Places floats_within_rounding(const Suspect& suspect) {
+  const Run& run = suspect.run;
+  for (const Mismatch& mismatch : run.mismatches) {
+    ExpectedMemory lenient =
+        with_values(suspect.variant, *find_by(suspect.variant.expected.memory, &ExpectedMemory::name, mismatch.memory),
+                    run.outputs);
+    if (!is_float(mismatch.scalar) || !lenient.tolerance.is_exact()) return {};
+    lenient.tolerance.ulp = kLawfulUlps;
+    if (compare_memory(suspect.variant, lenient, run.outputs.at(mismatch.memory))) return {};
+  }
+  return run.mismatches.empty() || !run.unmet.empty()
+             ? Places{}
+             : Places{{0, fmt::format("every wrong lane is within {} ulp", kLawfulUlps)}};
+}
+
+Places inexact_functions_compared_exactly(const Suspect& suspect) {
+  const bool exact_floats_differ =
+      std::any_of(suspect.run.mismatches.begin(), suspect.run.mismatches.end(), [&](const Mismatch& mismatch) {
+        return is_float(mismatch.scalar) &&
+               find_by(suspect.variant.expected.memory, &ExpectedMemory::name, mismatch.memory)->tolerance.is_exact();
+      });
+  const std::string code = exact_floats_differ ? searchable_code(suspect.subject, suspect.variant) : "";
+  for (const char* mark :
+       {"native_", "half_", "-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations", "-cl-mad-enable"}) {
+    const auto at = code.find(mark);
+    if (at != std::string::npos && (at == 0 || !is_word_character(code[at - 1])))
+      return {{0, fmt::format("the program uses {}", mark)}};
+  }
+  return {};
+}
+
+Places group_past_kernel_limit(const Suspect& suspect) {
+  // Past the device's limit nothing is built, so there is no kernel to ask.
+  if (suspect.run.kernels.empty() && suspect.run.reason.starts_with("the work-group size of "))
+    return {{0, suspect.run.reason}};
+  for (const Step& step : suspect.variant.steps) {
+    const KernelInfo* kernel =
+        step.launch() == nullptr ? nullptr : find_by(suspect.run.kernels, &KernelInfo::name, step.launch()->kernel);
+    if (kernel == nullptr) continue;
+    const auto limit = parse_unsigned(value_of(kernel->properties, "CL_KERNEL_WORK_GROUP_SIZE"));
+    const long double size = group_size(*step.launch());
+    if (limit && size > *limit && !suspect.variant.expected.error)
+      return {{0, fmt::format("{} has {:.0f} work-items, and the limit is {}", kernel->name, size, *limit)}};
+  }
+  return {};
+}
+
+Places uneven_groups(const Suspect& suspect) {
+  for (const Step& step : suspect.variant.steps) {
+    const Launch* launch = step.launch();
+    for (std::size_t axis = 0; launch != nullptr && !suspect.variant.expected.error && axis < launch->local.size();
+         ++axis) {
+      if (launch->global[axis] % launch->local[axis] != 0)
+        return {{0, fmt::format("{} into {}", launch->local[axis], launch->global[axis])}};
+    }
+  }
+  return {};
+}
+
+Places unordered_steps(const Suspect& suspect) {
+  const std::optional<StepConflict> conflict = first_conflict(suspect.variant);
+  if (!conflict) return {};
+  const std::vector<Step>& steps = suspect.variant.steps;
+  return {
+      {0, fmt::format("steps {} and {}, at host.json lines {} and {}, both use {}", conflict->earlier, conflict->later,
+                      steps[conflict->earlier].line, steps[conflict->later].line, conflict->memory)}};
+}
+
+Places too_slow(const Suspect& suspect) {
+  return suspect.run.outcome == Outcome::slow ? Places{{}} : Places{};
+}
+
+Places terminated_commands(const Suspect& suspect) {
+  for (const Step& step : suspect.variant.steps) {
+    if (const auto* set = std::get_if<SetEvent>(&step.action); set != nullptr && set->status < 0)
+      return {{0, set->name}};
+  }
+  return {};
+}
+
+struct Rule {
+  std::string_view name;
+  Weight weight;
+  Places (*find)(const Suspect&);
+  std::string_view text;
+};
+
+constexpr std::array kRules{
+    Rule{"barrier-readnone", Weight::defect, barrier_without_effects,
+         "the barrier is marked readnone or readonly, so an optimiser may move or drop it; mark it convergent and "
+         "nothing else"},
+    Rule{"barrier-not-convergent", Weight::doubt, barrier_not_convergent,
+         "the barrier is not declared convergent, so an optimiser may put it under a condition"},
+    Rule{"barrier-calling-convention", Weight::defect, barrier_in_wrong_convention,
+         "the call and the declaration differ in spir_func, which is undefined; an optimiser removes such a call"},
+    Rule{"invalid-spirv", Weight::defect, invalid_spirv, "the SPIR-V does not validate"},
+    Rule{"sub-group-mapping", Weight::doubt, sub_groups_in_wide_group,
+         "in a work-group of more than one dimension, no mapping of work-items to sub-groups is promised; use one "
+         "dimension, or index by sub-group ids"},
+    Rule{"exact-floats", Weight::doubt, floats_within_rounding,
+         "floats are compared exactly, where OpenCL allows some error; give \"ulp\" in the expected values"},
+    Rule{"exact-floats", Weight::doubt, inexact_functions_compared_exactly,
+         "floats are compared exactly, though their precision is up to the driver; give a tolerance"},
+    Rule{"local-size-past-limit", Weight::doubt, group_past_kernel_limit,
+         "the work-group is larger than CL_KERNEL_WORK_GROUP_SIZE, so the driver need not run it"},
+    Rule{"unordered-steps", Weight::doubt, unordered_steps,
+         "nothing orders two steps that use one memory, and one may write it; let the later wait for the earlier's "
+         "event"},
+    Rule{"terminated-commands", Weight::doubt, terminated_commands,
+         "a user event is set to an error, after which OpenCL promises nothing of the queue and the context"},
+    Rule{"speed", Weight::doubt, too_slow, "the results are right, and OpenCL promises no speed"},
+    Rule{"uneven-work-groups", Weight::doubt, uneven_groups,
+         "the local size does not divide the global size, which a driver may refuse"}};
+
+}  // namespace
+
+std::vector<Finding> apply_rules(const Case& subject, const Variant& variant, const Run& run) {
+  const std::string& file = variant.program.file;
+  Suspect suspect{subject, variant, run};
+  if (variant.program.language == Language::llvm_ir) {
+    suspect.ir = split_lines(strip_assembly_comments(decode_text(subject.files.at(file).view(), file)));
+  }
+  std::vector<Finding> findings;
+  for (const Rule& rule : kRules) {
+    for (const Place& place : rule.find(suspect)) {
+      findings.push_back({std::string(rule.name), rule.weight,
+                          std::string(rule.text) + (place.detail.empty() ? "" : " (" + place.detail + ")"),
+                          place.line == 0 ? "" : file, place.line});
+    }
+  }
+  return findings;
+}
+
+}  // namespace clrepro

@@ -1,0 +1,129 @@
+#include "runner/session.hpp"
+
+#include "compiler/il_translation.hpp"
+#include "compiler/spirv_front_end.hpp"
+#include "device/environment_probe.hpp"
+#include "runner/level_zero_program.hpp"
+#include "util/error.hpp"
+#include "util/lookup.hpp"
+
+namespace clrepro {
+namespace {
+
+/// Several --icd are there to be compared, so each gives a device.
+std::vector<Device> one_device_each(const Survey& survey, const Strings& icds, const DeviceIdentity* wanted, Api api) {
+  std::vector<Device> chosen;
+  for (const std::string& icd : icds) {
+    const std::vector<Driver> drivers = find_listed_drivers({icd}, api);
+    const auto is_foreign = [&](const auto& entry) {
+      return find_by(drivers, &Driver::library, entry.driver.library) == nullptr;
+    };
+    Survey part = survey;
+    std::erase_if(part.devices, is_foreign);
+    std::erase_if(part.problems, is_foreign);
+    if (part.devices.empty() && part.problems.empty()) continue;  // another name for a library that is there already
+    for (const Device& device : choose_devices(part, {}, wanted, api)) {
+      if (find_by(chosen, &Device::identity, device.identity) == nullptr) chosen.push_back(device);
+    }
+  }
+  return chosen;
+}
+
+Api api_for(const RunSettings& settings, const DeviceIdentity* wanted) {
+  if (settings.api) return *settings.api;
+  const bool names_opencl = std::any_of(settings.icds.begin(), settings.icds.end(), [](const std::string& path) {
+    return path.ends_with(".icd") || is_folder(path);
+  });
+  return wanted == nullptr || names_opencl ? Api::opencl : api_of(*wanted);
+}
+
+/// A device's number is the one that `devices` prints, which counts through both APIs.
+std::vector<Driver> drivers_to_survey(const RunSettings& settings, Api api) {
+  const bool by_number = std::any_of(settings.devices.begin(), settings.devices.end(),
+                                     [](const std::string& text) { return parse_unsigned(text).has_value(); });
+  if (by_number) return find_listed_drivers(settings.icds, api);
+  return api == Api::opencl ? find_drivers(settings.icds) : find_level_zero_drivers(settings.icds);
+}
+
+}  // namespace
+
+Session::Session(const RunSettings& settings, const DeviceIdentity* wanted)
+    : settings_(settings), runner_(settings.keep_caches) {
+  if (settings.options.on_progress) settings.options.on_progress("looking for devices");
+  // A short limit meant for a kernel must not pass a slow start off as a hang.
+  const double listing_seconds = std::max(5.0, settings.options.timeout_seconds.value_or(kDefaultListingSeconds));
+  const Api api = api_for(settings, wanted);
+  const Survey survey = runner_.survey(drivers_to_survey(settings, api), listing_seconds);
+  devices_ = settings.icds.size() > 1 && settings.devices.empty()
+                 ? one_device_each(survey, settings.icds, wanted, api)
+                 : choose_devices(survey, settings.devices, wanted, api);
+  for (const Device& device : devices_) {
+    if (settings.api && device.driver.api != api)
+      fail("--api {}: {} is a device of {}", name_of(api), device.identity.name, name_of(device.driver.api));
+  }
+  runner_.keep_only(devices_);
+  for (const DriverProblem& problem : survey.problems) {
+    const bool is_run = problem.failure && find_by(devices_, &Device::identity, problem.failure->device) != nullptr;
+    const bool is_news = problem.failure || problem.reason.starts_with("it does not load");
+    if (is_news && !is_run && settings.on_warning)
+      settings.on_warning(problem.driver.origin + " was left out: " + problem.reason);
+  }
+}
+
+std::vector<Run> Session::run(Case& subject, const Variant& variant, const RunOptions& options) {
+  make_spirv(subject, variant.program);
+  std::vector<Run> runs;
+  for (const Device& device : devices_) {
+    // Made here, it goes into a bundle. The runner tells why, when it cannot be made.
+    if (needs_front_end(variant, device)) run_front_end(subject, variant.program);
+    RunOptions labelled = options;
+    if (options.on_progress) {
+      labelled.on_progress = [&](const std::string& activity) {
+        options.on_progress(fmt::format("{}: {} on {}", variant.name, activity, device.identity.name));
+      };
+    }
+    runs.push_back(runner_.run(subject, variant, device, labelled));
+  }
+  return runs;
+}
+
+std::vector<Run> Session::run_all(Case& subject) {
+  std::vector<Run> runs;
+  for (const Variant* variant : chosen_variants(subject, settings_.variants)) {
+    for (Run& one : run(subject, *variant, settings_.options)) runs.push_back(std::move(one));
+  }
+  return runs;
+}
+
+void Session::add_environments(std::vector<Run>& runs) const {
+  if (settings_.options.on_progress) settings_.options.on_progress("recording the environment");
+  for (const Device& device : devices_) {
+    const Environment environment = probe_environment(device, settings_.keep_caches);
+    for (Run& one : runs) {
+      if (one.device == device.identity) one.environment = environment;
+    }
+  }
+}
+
+std::vector<const Variant*> chosen_variants(const Case& subject, const Strings& names) {
+  std::vector<const Variant*> chosen;
+  Strings known;
+  for (const Variant& variant : subject.variants) {
+    known.push_back(variant.name);
+    if (names.empty() || has(names, variant.name)) chosen.push_back(&variant);
+  }
+  for (const std::string& name : names) {
+    if (!has(known, name)) fail("--variant {}: the case has no such variant. {}", name, suggestion(name, known));
+  }
+  return chosen;
+}
+
+std::vector<Run> skipped_runs(const Case& subject, const Strings& names, const std::string& reason) {
+  std::vector<Run> runs;
+  for (const Variant* variant : chosen_variants(subject, names)) {
+    runs.push_back({subject.name, variant->name, {}, Outcome::not_run, "", reason});
+  }
+  return runs;
+}
+
+}  // namespace clrepro
