@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/results_output.hpp"
-#include "commands/regress/journal.hpp"
+#include "commands/regress/results_log.hpp"
 #include "util/error.hpp"
 
 namespace clrepro {
@@ -17,7 +17,7 @@ int merge_files(Console& console, const MergeOptions& options) {
   Strings own_files = options.files;
   if (!options.merged_file.empty()) {
     check_writable(options.merged_file);
-    if (is_file(options.merged_file) && is_journal(read_file(options.merged_file).view())) {
+    if (is_file(options.merged_file) && is_results_log(read_file(options.merged_file).view())) {
       fail("{} holds the results of a run, and is not overwritten; name another file", options.merged_file);
     }
     own_files.push_back(options.merged_file);

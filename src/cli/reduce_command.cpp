@@ -49,9 +49,9 @@ void print_reduction(Console& console, const Reduction& reduction, const std::st
                                {"passes_on", references},
                                {"before", extent_json(reduction.before)},
                                {"after", extent_json(after)},
-                               {"tried", reduction.tally.tried},
-                               {"kept", reduction.tally.kept},
-                               {"cached", reduction.tally.cached},
+                               {"tried", reduction.counts.tried},
+                               {"kept", reduction.counts.kept},
+                               {"cached", reduction.counts.cached},
                                {"notes", reduction.notes}});
   }
   Strings references;
@@ -62,8 +62,8 @@ void print_reduction(Console& console, const Reduction& reduction, const std::st
                                         {"device", describe(reduction.failure.device)},
                                         {"failure", describe(reduction.failure)},
                                         {"references", references},
-                                        {"tried", counted(reduction.tally.tried, "candidate")},
-                                        {"kept", reduction.tally.kept},
+                                        {"tried", counted(reduction.counts.tried, "candidate")},
+                                        {"kept", reduction.counts.kept},
                                         {end, true},
                                         {"confirmed", reduction.confirmed},
                                         {"notes", reduction.notes}});

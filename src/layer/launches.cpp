@@ -13,7 +13,7 @@ struct KnownQueue {
   std::atomic<cl_event> last_event = nullptr;  ///< only ever compared
 
   void settle(std::uint64_t up_to) const {
-    if (slot == &board->queues.back() || slot->first_pending.load(kRelaxed) > up_to) return;
+    if (slot == &shared->queues.back() || slot->first_pending.load(kRelaxed) > up_to) return;
     slot->first_pending.store(slot->last_launch.load(kRelaxed) == up_to ? 0 : up_to + 1, kRelaxed);
   }
 };
@@ -55,13 +55,13 @@ thread_local RecentLaunch recent;
 std::atomic<std::uint64_t> generation = 1;
 
 bool is_chosen(const std::string& name) {
-  const std::string_view names = board->plan.kernels.data();
+  const std::string_view names = shared->plan.kernels.data();
   return names.empty() || contains(names, " " + name + " ");
 }
 
 KnownQueue& known_queue(Launches& launches, cl_command_queue handle) {
   KnownQueue& queue = launches.queues[handle];
-  if (queue.slot == nullptr) queue.slot = &claim_slot(board->queues);
+  if (queue.slot == nullptr) queue.slot = &claim_slot(shared->queues);
   if (std::exchange(queue.is_doubted, false)) queue.facts = describe_queue(handle);
   return queue;
 }
@@ -71,8 +71,8 @@ DistinctKernel& distinct_kernel(Launches& launches, const KnownKernel& kernel, c
   const auto [place, is_new] = launches.distinct.try_emplace({kernel.build, kernel.name, device});
   DistinctKernel& distinct = place->second;
   if (is_new) {
-    const std::uint64_t tally = std::min<std::uint64_t>(board->tallies_used++, board->tallies.size() - 1);
-    distinct.record = {tally, kernel.build, kernel.name, describe_device(device), number};
+    const std::uint64_t counter = std::min<std::uint64_t>(shared->counters_used++, shared->counters.size() - 1);
+    distinct.record = {counter, kernel.build, kernel.name, describe_device(device), number};
     distinct.is_chosen = is_chosen(kernel.name);
     record(distinct.record);
   }
@@ -92,7 +92,7 @@ void look_up_launch(const LaunchCall& launch, std::uint64_t number) {
 }
 
 bool is_to_be_saved(DistinctKernel& kernel, std::uint64_t number) {
-  const CapturePlan& plan = board->plan;
+  const CapturePlan& plan = shared->plan;
   if (!saves_data() || number < plan.first_launch || number > plan.last_launch || !kernel.is_chosen) return false;
   return plan.saving != Saving::first_of_each || !(kernel.was_saved.load(kRelaxed) || kernel.was_saved.exchange(true));
 }
@@ -127,7 +127,7 @@ void remember_argument(cl_kernel kernel, cl_uint index, RawArgument argument, bo
   if (index >= known->arguments.size()) return;
   if (!refused) {
     known->arguments[index] = std::move(argument);
-  } else if (board->plan.saving == Saving::until_failure) {
+  } else if (shared->plan.saving == Saving::until_failure) {
     std::vector<RawArgument> arguments = known->arguments;
     arguments[index] = std::move(argument);
     save_refused_arguments({0, known->build, known->name}, arguments);
@@ -141,7 +141,7 @@ void doubt_queue(cl_command_queue queue) {
   ++generation;
 }
 
-WatchedLaunch::WatchedLaunch(const LaunchCall& launch) noexcept : number_(board->launches.fetch_add(1, kRelaxed) + 1) {
+WatchedLaunch::WatchedLaunch(const LaunchCall& launch) noexcept : number_(shared->launches.fetch_add(1, kRelaxed) + 1) {
   if (launch.queue == nullptr || launch.kernel == nullptr) return;
   quietly([&] {
     const RecentLaunch& known = recent;
@@ -150,9 +150,9 @@ WatchedLaunch::WatchedLaunch(const LaunchCall& launch) noexcept : number_(board-
       look_up_launch(launch, number_);
     }
     queue_ = known.queue;
-    KernelTally& tally = board->tallies[known.distinct->record.tally];
-    tally.launches.fetch_add(1, kRelaxed);
-    tally.last_launch.store(number_, kRelaxed);
+    KernelCounter& counter = shared->counters[known.distinct->record.counter];
+    counter.launches.fetch_add(1, kRelaxed);
+    counter.last_launch.store(number_, kRelaxed);
     queue_->slot->last_launch.store(number_, kRelaxed);
     if (queue_->slot->first_pending.load(kRelaxed) == 0) queue_->slot->first_pending.store(number_, kRelaxed);
     if (is_to_be_saved(*known.distinct, number_)) {

@@ -15,7 +15,7 @@ void doubt_queue(cl_command_queue queue);
 
 struct KnownQueue;
 
-/// Numbers a launch, shows it on the board, and saves it if the plan says so.
+/// Numbers a launch, shows it in the shared state, and saves it if the plan says so.
 class WatchedLaunch {
  public:
   explicit WatchedLaunch(const LaunchCall& launch) noexcept;

@@ -9,7 +9,7 @@ namespace clrepro::layer {
 // saves data.
 
 inline bool saves_data() {
-  return board->plan.saving != Saving::nothing;
+  return shared->plan.saving != Saving::nothing;
 }
 
 void remember_memory(cl_mem memory, cl_mem parent = nullptr, std::size_t origin = 0);

@@ -20,8 +20,8 @@ struct Recording {
   pthread_key_t slot_key{};
   std::atomic<std::size_t> errors = 0;
   std::mutex mutex;
-  std::shared_ptr<Journal> events;
-  std::shared_ptr<Journal> launches;
+  std::shared_ptr<JournalFile> events;
+  std::shared_ptr<JournalFile> launches;
   std::set<std::string> notes;
 };
 
@@ -33,7 +33,7 @@ void mark_exit() {
   if (own_slot != nullptr && own_slot->call != 0) return;  // it is the driver that exits
   free_thread_slot(nullptr);
   const int process = own_process_id();
-  for (ThreadSlot& slot : board->threads) {
+  for (ThreadSlot& slot : shared->threads) {
     if (slot.process == process) slot.process_exited = true;
   }
 }
@@ -52,11 +52,11 @@ bool join_capture() noexcept try {
   if (folder == nullptr) return false;
   auto& recording = lasting<Recording>();
   recording.folder = folder;
-  recording.mapping = map_shared(recording.folder / kBoardFile, sizeof(Board));
-  auto* mapped = static_cast<Board*>(recording.mapping.get());
-  if (mapped->version != kBoardVersion) return false;
-  board = mapped;
-  ++board->processes;
+  recording.mapping = map_shared(recording.folder / kSharedStateFile, sizeof(SharedState));
+  auto* mapped = static_cast<SharedState*>(recording.mapping.get());
+  if (mapped->version != kSharedStateVersion) return false;
+  shared = mapped;
+  ++shared->processes;
   pthread_key_create(&recording.slot_key, free_thread_slot);
   pthread_atfork([] { lasting<Recording>().mutex.lock(); }, [] { lasting<Recording>().mutex.unlock(); },
                  start_in_child);
@@ -74,41 +74,41 @@ bool start_recording() {
 }
 
 std::uint64_t new_id() {
-  return ++board->last_id;
+  return ++shared->last_id;
 }
 
-Journal::Journal() : file_(lasting<Recording>().folder / (std::to_string(new_id()) + kJournalEnding)) {}
+JournalFile::JournalFile() : file_(lasting<Recording>().folder / (std::to_string(new_id()) + kJournalEnding)) {}
 
-Journal::~Journal() {
+JournalFile::~JournalFile() {
   std::error_code ignored;
-  if (retired_ && !kept_ && fs::remove(file_.path(), ignored)) board->disk_used -= file_.size();
+  if (retired_ && !kept_ && fs::remove(file_.path(), ignored)) shared->disk_used -= file_.size();
 }
 
-void Journal::append(bool is_data, std::string_view bytes) {
+void JournalFile::append(bool is_data, std::string_view bytes) {
   const JournalFrame frame{bytes.size(), is_data ? 1U : 0U};
   const std::uint64_t size = sizeof frame + bytes.size();
   // Data stops short of the limit, which leaves room for the records that say so.
-  const std::uint64_t limit = board->plan.disk_limit - (is_data ? board->plan.disk_limit / 16 : 0);
+  const std::uint64_t limit = shared->plan.disk_limit - (is_data ? shared->plan.disk_limit / 16 : 0);
   try {
-    if ((board->disk_used += size) > limit) throw Obstacle("its data would pass the disk limit; raise --max-disk");
+    if ((shared->disk_used += size) > limit) throw Obstacle("its data would pass the disk limit; raise --max-disk");
     file_.append({reinterpret_cast<const char*>(&frame), sizeof frame}, bytes);
   } catch (...) {
-    board->disk_used -= size;
+    shared->disk_used -= size;
     throw;
   }
 }
 
-void Journal::add(JournalRecord record) {
+void JournalFile::add(JournalRecord record) {
   try {
     const Blob bytes = encode_record(std::move(record));
     const std::lock_guard lock(mutex_);
     append(false, bytes.view());
   } catch (const std::exception&) {
-    ++board->lost_records;
+    ++shared->lost_records;
   }
 }
 
-DataPlace Journal::add_data(std::string_view bytes) {
+DataPlace JournalFile::add_data(std::string_view bytes) {
   const std::uint64_t hash = hash_of_bytes(bytes);
   const std::lock_guard lock(mutex_);
   for (auto [known, end] = places_.equal_range(hash); known != end; ++known) {
@@ -118,7 +118,7 @@ DataPlace Journal::add_data(std::string_view bytes) {
   return places_.emplace(hash, DataPlace{file_.size() - bytes.size(), bytes.size()})->second;
 }
 
-std::uint64_t Journal::size() {
+std::uint64_t JournalFile::size() {
   const std::lock_guard lock(mutex_);
   return file_.size();
 }
@@ -126,10 +126,10 @@ std::uint64_t Journal::size() {
 void record(JournalRecord entry) noexcept try {
   auto& recording = lasting<Recording>();
   const std::lock_guard lock(recording.mutex);
-  if (!recording.events) recording.events = std::make_shared<Journal>();
+  if (!recording.events) recording.events = std::make_shared<JournalFile>();
   recording.events->add(std::move(entry));
 } catch (const std::exception&) {
-  ++board->lost_records;
+  ++shared->lost_records;
 }
 
 void note(const std::string& text) noexcept {
@@ -140,19 +140,19 @@ void note(const std::string& text) noexcept {
   if (is_new) record(NoteRecord{text});
 }
 
-std::shared_ptr<Journal> launch_journal() {
+std::shared_ptr<JournalFile> launch_journal() {
   auto& recording = lasting<Recording>();
   const std::lock_guard lock(recording.mutex);
-  if (recording.launches && board->plan.saving == Saving::until_failure &&
-      recording.launches->size() > std::min(kMostDroppableBytes, board->plan.disk_limit / 8)) {
+  if (recording.launches && shared->plan.saving == Saving::until_failure &&
+      recording.launches->size() > std::min(kMostDroppableBytes, shared->plan.disk_limit / 8)) {
     std::exchange(recording.launches, nullptr)->retire();
   }
-  if (!recording.launches) recording.launches = std::make_shared<Journal>();
+  if (!recording.launches) recording.launches = std::make_shared<JournalFile>();
   return recording.launches;
 }
 
 ThreadSlot& claim_thread_slot() {
-  own_slot = &claim_slot(board->threads);
+  own_slot = &claim_slot(shared->threads);
   own_slot->process_exited = false;
   pthread_setspecific(lasting<Recording>().slot_key, own_slot);
   return *own_slot;

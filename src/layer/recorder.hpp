@@ -5,26 +5,26 @@
 #include <unordered_map>
 
 #include "os/shared_file.hpp"
-#include "protocol/board.hpp"
 #include "protocol/journal.hpp"
+#include "protocol/shared_state.hpp"
 #include "protocol/watched_calls.hpp"
 
 namespace clrepro::layer {
 
 /// Null until `start_recording` has succeeded.
-inline Board* board = nullptr;
+inline SharedState* shared = nullptr;
 
 /// Joins the capture that the environment names. False when there is none: the layer must then stay out of the way.
 bool start_recording();
 std::uint64_t new_id();
 
 /// One file of records and data, within the disk limit. Any thread may use it.
-class Journal {
+class JournalFile {
  public:
-  Journal();
-  Journal(const Journal&) = delete;
-  Journal& operator=(const Journal&) = delete;
-  ~Journal();
+  JournalFile();
+  JournalFile(const JournalFile&) = delete;
+  JournalFile& operator=(const JournalFile&) = delete;
+  ~JournalFile();
 
   void add(JournalRecord record);
   /// Equal data is stored once. Throws an Obstacle at the disk limit.
@@ -44,12 +44,12 @@ class Journal {
   std::atomic<bool> kept_ = false;
 };
 
-/// Writes to this process's journal. It never throws: a record that is lost is counted on the board.
+/// Writes to this process's journal. It never throws: a record that is lost is counted in the shared state.
 void record(JournalRecord entry) noexcept;
 /// Each text is recorded once.
 void note(const std::string& text) noexcept;
 /// Where the next saved launch goes.
-std::shared_ptr<Journal> launch_journal();
+std::shared_ptr<JournalFile> launch_journal();
 
 /// Does the layer's own work, whose failure must never reach the application.
 template <typename Work>
@@ -61,7 +61,7 @@ void quietly(const Work& work) noexcept {
   }
 }
 
-/// Takes a free slot of one of the board's tables for this process.
+/// Takes a free slot of one of the shared state's tables for this process.
 template <typename Table>
 auto& claim_slot(Table& slots) {
   const int process = own_process_id();
@@ -75,7 +75,7 @@ auto& claim_slot(Table& slots) {
 inline thread_local ThreadSlot* own_slot = nullptr;
 ThreadSlot& claim_thread_slot();
 
-/// Shows on the board, while it lives, that this thread is in a call. Calls nest when the driver calls back.
+/// Shows in the shared state, while it lives, that this thread is in a call. Calls nest when the driver calls back.
 class Call {
  public:
   explicit Call(WatchedCall which)

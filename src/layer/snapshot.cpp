@@ -36,7 +36,7 @@ void check_launch(const LaunchRecord& launch) {
   if (launch.global.empty()) throw Obstacle("it has no global size in one to three dimensions");
   std::uint64_t size = 0;
   for (const SeenMemory& memory : launch.memory) size += memory.size;
-  if (size > board->plan.disk_limit) {
+  if (size > shared->plan.disk_limit) {
     throw Obstacle("its " + readable_size(size) + " of data would pass the disk limit; raise --max-disk");
   }
   for (const SeenArgument& argument : launch.arguments) {
@@ -68,7 +68,7 @@ std::shared_ptr<Snapshot> Snapshot::take(const LaunchCall& call, const QueueFact
     self.inputs_.start(queue, call.after, self.launch_.memory, self.sources_);
     if (self.may_wait_) self.inputs_.wait();
   });
-  self.reads_outputs_ = self.launch_.obstacle.empty() && board->plan.saving != Saving::until_failure;
+  self.reads_outputs_ = self.launch_.obstacle.empty() && shared->plan.saving != Saving::until_failure;
   if (self.may_wait_ || !self.launch_.obstacle.empty() || self.inputs_.event() == nullptr) {
     self.save_inputs();
   } else {

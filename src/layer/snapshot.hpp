@@ -43,7 +43,7 @@ class Snapshot : public std::enable_shared_from_this<Snapshot> {
   void call_back(cl_event event, void(CL_CALLBACK* callback)(cl_event, cl_int, void*));
 
   QueueFacts queue_;
-  std::shared_ptr<Journal> journal_;
+  std::shared_ptr<JournalFile> journal_;
   LaunchRecord launch_;
   LaunchEndRecord end_;
   std::vector<MemorySource> sources_;

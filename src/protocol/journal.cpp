@@ -15,7 +15,7 @@ auto fields(BuildRecord& v) {
                   v.application);
 }
 auto fields(BinaryRecord& v) { return std::tie(v.build, v.hash); }
-auto fields(KernelRecord& v) { return std::tie(v.tally, v.build, v.name, v.device, v.first_launch); }
+auto fields(KernelRecord& v) { return std::tie(v.counter, v.build, v.name, v.device, v.first_launch); }
 auto fields(SeenMemory& v) {
   return std::tie(v.id, v.root, v.origin, v.size, v.flags, v.root_flags, v.image, v.storage);
 }

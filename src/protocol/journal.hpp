@@ -76,7 +76,7 @@ struct BinaryRecord {
 
 /// Written at a process's first launch of a kernel of a build on a device.
 struct KernelRecord {
-  std::uint64_t tally = 0;  ///< its place on the board
+  std::uint64_t counter = 0;  ///< its place in the shared state
   std::uint64_t build = 0;
   std::string name;
   SeenDevice device;

@@ -5,7 +5,7 @@
 #include "commands/reduce/passes.hpp"
 #include "commands/reduce/same_failure.hpp"
 #include "commands/reduce/source.hpp"
-#include "commands/reduce/station.hpp"
+#include "commands/reduce/warm_worker.hpp"
 #include "judge/comparison.hpp"
 #include "source/program_text.hpp"
 
@@ -14,15 +14,16 @@ namespace {
 
 using Interest = std::function<bool(const Case&)>;
 
-Specimen specimen_of(const std::string& kernel,
-                     const std::string& keys = R"("steps": [{"kernel": "k", "global": [1]}])", FileTree files = {}) {
+FailingCase failing_case_of(const std::string& kernel,
+                            const std::string& keys = R"("steps": [{"kernel": "k", "global": [1]}])",
+                            FileTree files = {}) {
   files["kernel.cl"] = Blob(kernel);
   return {as_candidate(case_of(R"({"format": 1, "title": "t", )" + keys + "}", files))};
 }
 
-Judge judge_by(const Interest& interest) {
-  return [=](const Case& candidate, const Specimen&, std::size_t) {
-    return interest(candidate) ? std::optional(Specimen{candidate}) : std::nullopt;
+InterestingnessTest judge_by(const Interest& interest) {
+  return [=](const Case& candidate, const FailingCase&, std::size_t) {
+    return interest(candidate) ? std::optional(FailingCase{candidate}) : std::nullopt;
   };
 }
 
@@ -45,7 +46,7 @@ void run_to_the_end(Search& search, const std::vector<std::vector<Pass>>& groups
   }
 }
 
-Case reduced_source(const Specimen& start, const Interest& interest, std::size_t jobs = 1) {
+Case reduced_source(const FailingCase& start, const Interest& interest, std::size_t jobs = 1) {
   Search search(start, judge_by(interest), jobs);
   run_to_the_end(search, {dead_code_passes(), statement_passes(), expression_passes()});
   return search.best().subject;
@@ -60,7 +61,7 @@ std::string numbered_statements(int count) {
 }  // namespace
 
 TEST_CASE("reduce: statements, branches, directives and operands go, whatever the number of jobs") {
-  const Specimen start = specimen_of(R"(// a comment with }
+  const FailingCase start = failing_case_of(R"(// a comment with }
 #define TWICE(x) ((x) * 2)
 #ifdef A
 int unused(int a) { return a; }
@@ -82,7 +83,7 @@ kernel void k() {
 
 TEST_CASE("reduce: two statements among 500 are found in few tries, and none is judged twice") {
   std::multiset<std::string> seen;
-  Search search(specimen_of(numbered_statements(500)), judge_by([&](const Case& candidate) {
+  Search search(failing_case_of(numbered_statements(500)), judge_by([&](const Case& candidate) {
                   seen.insert(code_of(candidate));
                   return holding({"f17();", "f333();"})(candidate);
                 }),
@@ -91,24 +92,24 @@ TEST_CASE("reduce: two statements among 500 are found in few tries, and none is 
   CHECK(code_of(search.best().subject) == "kernel void k ( ) { f17 ( ) ; f333 ( ) ; } ");
   CHECK(seen.size() < 60);
   CHECK(std::set(seen.begin(), seen.end()).size() == seen.size());
-  CHECK(search.tally().cached > 0);
+  CHECK(search.counts().cached > 0);
 }
 
 TEST_CASE("reduce: unused code goes in one try, with what only it used") {
   Search search(
-      specimen_of("#define N 3\nint b(void);\nint a(void) { return N; }\nint b(void) { return a(); }\n"
-                  "int used(void) { return 1; }\nkernel void other() { b(); }\nkernel void k() { used(); }\n"),
+      failing_case_of("#define N 3\nint b(void);\nint a(void) { return N; }\nint b(void) { return a(); }\n"
+                      "int used(void) { return 1; }\nkernel void other() { b(); }\nkernel void k() { used(); }\n"),
       judge_by([](const Case&) { return true; }), 1);
   run_to_the_end(search, {dead_code_passes()});
   CHECK(text_in(search.best().subject, "kernel.cl") == "int used(void) { return 1; }\nkernel void k() { used(); }\n");
-  CHECK(search.tally().tried == 1);
+  CHECK(search.counts().tried == 1);
 }
 
 TEST_CASE("reduce: headers and macros come into the kernel, and a parameter goes with its argument") {
-  const Specimen start = specimen_of("#include \"a.h\"\nkernel void k(int idle, int n) { g(n, SIZE); }\n",
-                                     R"("program": {"source": "kernel.cl", "options": "-DSIZE=77"},
+  const FailingCase start = failing_case_of("#include \"a.h\"\nkernel void k(int idle, int n) { g(n, SIZE); }\n",
+                                            R"("program": {"source": "kernel.cl", "options": "-DSIZE=77"},
          "steps": [{"kernel": "k", "global": [1], "args": [{"int": 5}, {"int": 6}]}])",
-                                     {{"a.h", Blob("#pragma once\nvoid g(int x, int y) { fault(x, y); }\n")}});
+                                            {{"a.h", Blob("#pragma once\nvoid g(int x, int y) { fault(x, y); }\n")}});
   const Case small = reduced_source(start, [](const Case& candidate) {
     const std::string all = searchable_code(candidate, candidate.variants[0].program);
     return contains(all, "fault(x, y)") && contains(all, "77") &&
@@ -122,7 +123,7 @@ TEST_CASE("reduce: headers and macros come into the kernel, and a parameter goes
 }
 
 TEST_CASE("reduce: steps, memory, options, sizes and data go as far as the judge lets them") {
-  const Specimen start = specimen_of("kernel void k() {}", R"(
+  const FailingCase start = failing_case_of("kernel void k() {}", R"(
     "program": {"source": "kernel.cl", "options": "-D A=1 -cl-mad-enable -DB"},
     "memory": {"in": {"type": "int", "count": 4096, "flags": ["READ_ONLY"], "init": {"random": {"seed": 1, "min": 5, "max": 9}}},
                "idle": {"type": "int", "count": 8}, "part": {"parent": "idle", "offset": 0, "type": "int", "count": 4}},
@@ -146,7 +147,7 @@ TEST_CASE("reduce: steps, memory, options, sizes and data go as far as the judge
 
 TEST_CASE("reduce: a judge that stops leaves the best so far, and a stricter one gets an earlier case") {
   int calls = 0;
-  Search search(specimen_of(numbered_statements(200)), judge_by([&](const Case& candidate) {
+  Search search(failing_case_of(numbered_statements(200)), judge_by([&](const Case& candidate) {
                   if (++calls > 12) throw SearchStopped(kBudgetIsSpent);
                   return holding({"f17();"})(candidate);
                 }),
@@ -154,7 +155,7 @@ TEST_CASE("reduce: a judge that stops leaves the best so far, and a stricter one
   CHECK_THROWS_AS(run_to_the_end(search, {statement_passes()}), SearchStopped);
   CHECK(holding({"f17();"})(search.best().subject));
   CHECK(extent_of(search.best().subject).lines < 60);
-  search.retreat([](const Specimen& earlier) { return extent_of(earlier.subject).lines >= 60; });
+  search.retreat([](const FailingCase& earlier) { return extent_of(earlier.subject).lines >= 60; });
   CHECK(extent_of(search.best().subject).lines >= 60);
   CHECK(extent_of(search.best().subject).lines < 202);
 }
@@ -168,7 +169,7 @@ TEST_CASE("reduce: any text is taken apart without harm") {
     texts.insert(texts.end(), {whole.substr(0, size), whole.substr(size)});
   std::size_t edits = 0;
   for (const std::string& text : texts) {
-    const Case subject = specimen_of(text).subject;
+    const Case subject = failing_case_of(text).subject;
     for (const std::vector<Pass>& passes : {statement_passes(), expression_passes()}) {
       for (const Pass& pass : passes) {
         for (const Edit& edit : pass.propose(subject)) {
@@ -219,7 +220,7 @@ TEST_CASE("reduce: rounding, a zero's sign, a flushed denormal and cancellation 
   CHECK((!agree(1, 1.001, narrow) && !agree(0, 1e-4, narrow)));
   CHECK(!agree(1, 1.000001, narrow_tolerance(Scalar::f32, {0}, {})));
   const Case subject =
-      specimen_of("", R"("memory": {"x": {"type": "float", "count": 1, "init": {"fill": 1000}}})").subject;
+      failing_case_of("", R"("memory": {"x": {"type": "float", "count": 1, "init": {"fill": 1000}}})").subject;
   const Tolerance wide = wide_tolerance(subject, {"x", 0, 1, FillValue{}, narrow});
   CHECK((agree(0, 1e-4, wide) && !agree(0, 1, wide)));
 }

@@ -11,11 +11,12 @@ namespace {
 /// An application hangs when one call takes too long, or when it makes none for too long.
 class HangWatch {
  public:
-  HangWatch(const Board& board, double seconds) : board_(board), seconds_(seconds), any_call_(deadline_in(seconds)) {}
+  HangWatch(const SharedState& shared, double seconds)
+      : shared_(shared), seconds_(seconds), any_call_(deadline_in(seconds)) {}
 
   bool has_hung() {
     const Deadline now = Clock::now();
-    for (const ThreadSlot& thread : board_.threads) {
+    for (const ThreadSlot& thread : shared_.threads) {
       if (thread.process == 0 && thread.passed == 0) break;  // slots are taken in order
       Seen& seen = seen_[&thread];
       if (seen.passed != thread.passed || seen.call != thread.call) {
@@ -37,7 +38,7 @@ class HangWatch {
     Deadline limit;
   };
 
-  const Board& board_;
+  const SharedState& shared_;
   double seconds_;
   Deadline any_call_;
   std::map<const ThreadSlot*, Seen> seen_;
@@ -91,11 +92,11 @@ Trace Application::run(CapturePlan plan) {
 
   const ScratchDirectory scratch;
   const fs::path folder = real_path(scratch.path());
-  write_tree(folder, {{kBoardFile, Blob(std::string(sizeof(Board), '\0'))}});
-  const std::shared_ptr<void> mapping = map_shared(folder / kBoardFile, sizeof(Board));
-  Board& board = *static_cast<Board*>(mapping.get());
-  board.version = kBoardVersion;
-  board.plan = plan;
+  write_tree(folder, {{kSharedStateFile, Blob(std::string(sizeof(SharedState), '\0'))}});
+  const std::shared_ptr<void> mapping = map_shared(folder / kSharedStateFile, sizeof(SharedState));
+  SharedState& shared = *static_cast<SharedState*>(mapping.get());
+  shared.version = kSharedStateVersion;
+  shared.plan = plan;
 
   using Output = ForegroundProcess::Output;
   const Output first_output = settings_.keep_stdout_clear ? Output::to_stderr : Output::ours;
@@ -105,7 +106,7 @@ Trace Application::run(CapturePlan plan) {
   const auto start = Clock::now();
   ForegroundProcess process(settings_.application, variables(folder), has_run_ ? Output::discarded : first_output);
   has_run_ = true;
-  HangWatch watch(board, settings_.timeout_seconds.value_or(1));
+  HangWatch watch(shared, settings_.timeout_seconds.value_or(1));
   std::optional<ExitStatus> status;
   while (!status && !trace.timed_out) {
     status = process.wait(0.05);
@@ -113,7 +114,7 @@ Trace Application::run(CapturePlan plan) {
   }
   trace.status = process.kill_all();
   trace.seconds = std::chrono::duration<double>(Clock::now() - start).count();
-  read_trace(folder, board, watch.stuck, trace);
+  read_trace(folder, shared, watch.stuck, trace);
   return trace;
 }
 

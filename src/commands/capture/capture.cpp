@@ -15,7 +15,7 @@ bool changed_memory(const SavedLaunch* launch) {
 
 /// A launch that wrote what was there already would pass with its kernel emptied. If one of its buffers can start
 /// unwritten and still end the same, the case starts so. Only a CPU is tried: the buffer may hold indices.
-void expose_unseen_writes(Workshop& workshop, CaseDraft& draft, const Device* device) {
+void expose_unseen_writes(Bundler& bundler, CaseDraft& draft, const Device* device) {
   constexpr std::size_t kMostTries = 4;
   const std::vector<ExpectedMemory>& expected = draft.variant().expected.memory;
   for (std::size_t tries = 0;
@@ -25,7 +25,7 @@ void expose_unseen_writes(Workshop& workshop, CaseDraft& draft, const Device* de
     Memory& memory = *find_by(trial.variants[0].memory, &Memory::name, name);
     if (!memory.init) continue;
     const Blob observed = generate(*std::exchange(memory.init, std::nullopt), memory.type.scalar, memory.lane_count());
-    const Run run = workshop.replay(trial, device);
+    const Run run = bundler.replay(trial, device);
     if (!run.outputs.contains(name) || run.mismatches.size() > 1 ||
         (run.mismatches.size() == 1 && run.mismatches[0].memory != name))
       continue;
@@ -42,7 +42,7 @@ void expose_unseen_writes(Workshop& workshop, CaseDraft& draft, const Device* de
     }
     if (!is_faithful || start == observed.view()) continue;
     memory.init = data_of(Blob(std::move(start)), scalar);
-    if (workshop.replay(trial, device).outcome != Outcome::pass) continue;
+    if (bundler.replay(trial, device).outcome != Outcome::pass) continue;
     draft.notes.push_back("the kernel wrote what " + name +
                           " held already; there it starts as 0xCD, so that the writes are checked");
     draft.subject = std::move(trial);
@@ -51,12 +51,12 @@ void expose_unseen_writes(Workshop& workshop, CaseDraft& draft, const Device* de
   draft.notes.emplace_back("the launch changed no memory, so the case checks little more than that it runs");
 }
 
-void bundle_observed(Workshop& workshop, CaseDraft draft, const SavedLaunches& launches) {
+void bundle_observed(Bundler& bundler, CaseDraft draft, const SavedLaunches& launches) {
   const LaunchRecord& first = launches[0]->record;
-  const Device* device = workshop.find_device(first.kernel.device);
+  const Device* device = bundler.find_device(first.kernel.device);
   const bool is_observed = draft.variant().expected.origin == Origin::observed;
   if (is_observed && std::none_of(launches.begin(), launches.end(), changed_memory)) {
-    expose_unseen_writes(workshop, draft, device);
+    expose_unseen_writes(bundler, draft, device);
   }
   for (const SavedLaunch* launch : launches) {
     if (launch->has_outputs()) continue;
@@ -64,30 +64,29 @@ void bundle_observed(Workshop& workshop, CaseDraft draft, const SavedLaunches& l
         "nothing is expected, for the outputs of {} are missing: {}", describe({launch}),
         launch->end && !launch->end->obstacle.empty() ? launch->end->obstacle : "it was not seen to end well"));
   }
-  Workshop::complete(draft, case_name(launches), describe(launches), first.kernel.device);
-  const Run run = workshop.record(draft.subject, device);
+  Bundler::complete(draft, case_name(launches), describe(launches), first.kernel.device);
+  const Run run = bundler.record(draft.subject, device);
   const char* passed = is_observed ? "it replays to the same values" : "it replays to the end";
-  workshop.write(draft, {run},
-                 {"", describe(launches), first.kernel.name, first.number, run.outcome, std::nullopt,
-                  run.outcome == Outcome::pass ? passed : "in the replay, " + describe(run)});
+  bundler.write(draft, {run},
+                {"", describe(launches), first.kernel.name, first.number, run.outcome, std::nullopt,
+                 run.outcome == Outcome::pass ? passed : "in the replay, " + describe(run)});
 }
 
-void bundle_draft(Workshop& workshop, CaseDraft draft, const SavedLaunches& launches) {
-  (workshop.settings().has_reference() ? compare_with_reference : bundle_observed)(workshop, std::move(draft),
-                                                                                   launches);
+void bundle_draft(Bundler& bundler, CaseDraft draft, const SavedLaunches& launches) {
+  (bundler.settings().has_reference() ? compare_with_reference : bundle_observed)(bundler, std::move(draft), launches);
 }
 
-void bundle_launches(Workshop& workshop, const Trace& trace, const SavedLaunches& launches) {
+void bundle_launches(Bundler& bundler, const Trace& trace, const SavedLaunches& launches) {
   const SavedLaunch& first = *launches[0];
   if (launches.size() == 1 && (first.end ? first.end->error != 0 : trace.died())) {
-    return bundle_failed_launch(workshop, trace, first);
+    return bundle_failed_launch(bundler, trace, first);
   }
-  workshop.attempt(describe(launches),
-                   [&] { bundle_draft(workshop, workshop.draft_launches(trace, launches), launches); });
+  bundler.attempt(describe(launches),
+                  [&] { bundle_draft(bundler, bundler.draft_launches(trace, launches), launches); });
 }
 
 /// One case if all of it can be captured; else one for each stretch of launches from one program.
-void bundle_range(Workshop& workshop, const Trace& trace) {
+void bundle_range(Bundler& bundler, const Trace& trace) {
   SavedLaunches all;
   std::vector<SavedLaunches> stretches;
   for (const SavedLaunch& launch : trace.launches) {
@@ -105,27 +104,27 @@ void bundle_range(Workshop& workshop, const Trace& trace) {
         if (launch->record.kernel.device != all[0]->record.kernel.device)
           throw NotCapturable("it uses several devices");
       }
-      const CaseDraft draft = workshop.draft_launches(trace, all);
-      return workshop.attempt(describe(all), [&] { bundle_draft(workshop, draft, all); });
+      const CaseDraft draft = bundler.draft_launches(trace, all);
+      return bundler.attempt(describe(all), [&] { bundle_draft(bundler, draft, all); });
     } catch (const NotCapturable& obstacle) {
-      workshop.result().notes.push_back(
+      bundler.result().notes.push_back(
           fmt::format("the range is split into {} cases: {}", stretches.size(), obstacle.what()));
     }
   }
-  for (const SavedLaunches& stretch : stretches) bundle_launches(workshop, trace, stretch);
+  for (const SavedLaunches& stretch : stretches) bundle_launches(bundler, trace, stretch);
 }
 
-void bundle_first_launches(Workshop& workshop, const Trace& trace) {
-  const Strings& chosen = workshop.settings().kernels;
+void bundle_first_launches(Bundler& bundler, const Trace& trace) {
+  const Strings& chosen = bundler.settings().kernels;
   for (const DistinctKernel& kernel : trace.kernels) {
     if (!chosen.empty() && !has(chosen, kernel.record.name)) continue;
     const auto launch = std::find_if(trace.launches.begin(), trace.launches.end(), [&](const SavedLaunch& saved) {
       return is_same_kernel(saved.record.kernel, kernel.record);
     });
     if (launch != trace.launches.end()) {
-      bundle_launches(workshop, trace, {&*launch});
+      bundle_launches(bundler, trace, {&*launch});
     } else {
-      workshop.result().not_captured.push_back(
+      bundler.result().not_captured.push_back(
           {fmt::format("launch {} of {}", kernel.record.first_launch, kernel.record.name),
            "the application ended before its inputs were saved"});
     }
@@ -150,15 +149,15 @@ void check_choice(const CaptureSettings& settings, const Trace& trace, CaptureRe
   result.notes.insert(result.notes.end(), misses.begin(), misses.end());
 }
 
-Trace capture_chosen(Workshop& workshop, Application& application) {
-  const CaptureSettings& settings = workshop.settings();
+Trace capture_chosen(Bundler& bundler, Application& application) {
+  const CaptureSettings& settings = bundler.settings();
   const bool is_range = settings.first_launch != 0;
   Trace trace =
       application.run(is_range ? CapturePlan{Saving::every_launch, settings.first_launch, settings.last_launch}
                                : CapturePlan{Saving::first_of_each});
-  check_choice(settings, trace, workshop.result());
-  (is_range ? bundle_range : bundle_first_launches)(workshop, trace);
-  if (settings.all) bundle_failed_builds(workshop, trace);
+  check_choice(settings, trace, bundler.result());
+  (is_range ? bundle_range : bundle_first_launches)(bundler, trace);
+  if (settings.all) bundle_failed_builds(bundler, trace);
   return trace;
 }
 
@@ -166,11 +165,11 @@ Trace capture_chosen(Workshop& workshop, Application& application) {
 
 CaptureResult capture(const CaptureSettings& settings, const Templates& templates) {
   CaptureResult result;
-  Workshop workshop(settings, templates, result);
-  Application application(settings, workshop.loader());
+  Bundler bundler(settings, templates, result);
+  Application application(settings, bundler.loader());
   const Trace trace = settings.list                 ? application.run({})
-                      : settings.chooses_launches() ? capture_chosen(workshop, application)
-                                                    : catch_failures(workshop, application);
+                      : settings.chooses_launches() ? capture_chosen(bundler, application)
+                                                    : catch_failures(bundler, application);
   result.status = trace.status;
   result.timed_out = trace.timed_out;
   result.layer_was_loaded = trace.layer_was_loaded;

@@ -50,14 +50,14 @@ bool shows(const Symptom& symptom, const Run& run) {
   return run.outcome != Outcome::timeout || (run.failure->site.stage == Stage::build) == symptom.is_in_build;
 }
 
-void replay_failure(Workshop& workshop, CaseDraft& draft, const std::string& name, const SeenDevice& device,
+void replay_failure(Bundler& bundler, CaseDraft& draft, const std::string& name, const SeenDevice& device,
                     const Symptom& symptom, CapturedBundle bundle) {
   if (symptom.outcome == Outcome::timeout) {
     constexpr double kSecondsToStartCold = 2;
-    draft.variant().timeout_seconds = std::ceil(*workshop.settings().timeout_seconds) + kSecondsToStartCold;
+    draft.variant().timeout_seconds = std::ceil(*bundler.settings().timeout_seconds) + kSecondsToStartCold;
   }
-  Workshop::complete(draft, name, fmt::format("{} ({})", symptom.words, bundle.subject), device);
-  const Run run = workshop.record(draft.subject, workshop.find_device(device));
+  Bundler::complete(draft, name, fmt::format("{} ({})", symptom.words, bundle.subject), device);
+  const Run run = bundler.record(draft.subject, bundler.find_device(device));
   if (run.outcome == Outcome::not_run) {
     bundle.replay = "it was not replayed: " + run.reason;
   } else if (run.outcome == Outcome::unsupported) {
@@ -68,7 +68,7 @@ void replay_failure(Workshop& workshop, CaseDraft& draft, const std::string& nam
     bundle.replay =
         "the failure does not show outside the application" + (run.failed() ? "; instead, " + describe(run) : "");
   }
-  workshop.write(draft, {run}, std::move(bundle));
+  bundler.write(draft, {run}, std::move(bundle));
 }
 
 bool is_refused_argument(const ErrorRecord& error) {
@@ -98,24 +98,24 @@ std::string suspect_kernels(const Trace& trace, std::uint64_t first) {
   return fmt::format("{} ({})", launches, shorten(join(names, ", "), 200));
 }
 
-void bundle_launch(Workshop& workshop, const Trace& trace, const SavedLaunch& launch, const Symptom& symptom,
+void bundle_launch(Bundler& bundler, const Trace& trace, const SavedLaunch& launch, const Symptom& symptom,
                    const std::string& note = "") {
   const SavedLaunches launches{&launch};
-  workshop.attempt(describe(launches), [&] {
+  bundler.attempt(describe(launches), [&] {
     SavedLaunch placed = launch;
     KernelRecord& kernel = placed.record.kernel;
     if (kernel.device.name.empty() && trace.builds.contains(kernel.build))
       kernel.device = trace.builds.at(kernel.build).device;
-    CaseDraft draft = workshop.draft_launches(trace, {&placed});
+    CaseDraft draft = bundler.draft_launches(trace, {&placed});
     draft.variant().expected = {};
     if (!note.empty()) draft.notes.push_back(note);
-    replay_failure(workshop, draft, case_name(launches), kernel.device, symptom,
+    replay_failure(bundler, draft, case_name(launches), kernel.device, symptom,
                    {"", describe(launches), kernel.name, launch.record.number});
   });
 }
 
 /// The launches that a run which saved data shows to be at fault. False when there are none.
-bool bundle_faulty_launches(Workshop& workshop, const Trace& trace) {
+bool bundle_faulty_launches(Bundler& bundler, const Trace& trace) {
   bool has_error = false;
   bool found = false;
   for (const SavedLaunch& launch : trace.launches) {
@@ -123,18 +123,18 @@ bool bundle_faulty_launches(Workshop& workshop, const Trace& trace) {
     // What follows a first error is mostly its echo.
     if (is_error ? std::exchange(has_error, true) : launch.end || (launch.record.number != 0 && !trace.died()))
       continue;
-    bundle_failed_launch(workshop, trace, launch);
+    bundle_failed_launch(bundler, trace, launch);
     found = true;
   }
   return found;
 }
 
 /// When the failure came after every launch had ended well, or not at all, the last suspect is the best guess.
-void bundle_last_suspect(Workshop& workshop, const Trace& first, const Trace& saving) {
+void bundle_last_suspect(Bundler& bundler, const Trace& first, const Trace& saving) {
   const auto last = std::find_if(saving.launches.rbegin(), saving.launches.rend(),
                                  [&](const SavedLaunch& launch) { return launch.record.number <= first.launch_count; });
   if (last == saving.launches.rend()) {
-    return workshop.result().not_captured.push_back(
+    return bundler.result().not_captured.push_back(
         {"the suspect launch", "the second run went another way than the first; try --once"});
   }
   const auto error = std::find_if(first.errors.begin(), first.errors.end(),
@@ -142,7 +142,7 @@ void bundle_last_suspect(Workshop& workshop, const Trace& first, const Trace& sa
   const Symptom symptom = first.died() || error == first.errors.end()
                               ? death_of(first, false)
                               : Symptom{error_words(error->call, error->error), Outcome::api_error, error->error};
-  bundle_launch(workshop, saving, *last, symptom,
+  bundle_launch(bundler, saving, *last, symptom,
                 describe_failures(saving).empty()
                     ? "the second run did not fail, so this is only the last suspect; for a failure that comes "
                       "sometimes, use --once"
@@ -162,21 +162,21 @@ Strings describe_failures(const Trace& trace) {
   return failures;
 }
 
-void bundle_failed_builds(Workshop& workshop, const Trace& trace) {
+void bundle_failed_builds(Bundler& bundler, const Trace& trace) {
   std::vector<std::uint64_t> done;
   const auto bundle = [&](std::uint64_t build, const Symptom& symptom, const std::string& log) {
     if (build == 0 || has(done, build)) return;
     done.push_back(build);
     const std::string subject = fmt::format("failed build {}", done.size());
-    workshop.attempt(subject, [&] {
+    bundler.attempt(subject, [&] {
       if (done.size() > kMostFailedBuilds)
         throw NotCapturable(fmt::format("only the first {} are bundled", kMostFailedBuilds));
-      CaseDraft draft = workshop.draft_build(trace, build);
+      CaseDraft draft = bundler.draft_build(trace, build);
       Run logged;
       logged.build_log = log;
       Redactor(own_identity()).apply(logged);
       if (!trim(log).empty()) draft.subject.files["attachments/application-build.log"] = Blob(logged.build_log);
-      replay_failure(workshop, draft, fmt::format("build-{}", done.size()), trace.builds.at(build).device, symptom,
+      replay_failure(bundler, draft, fmt::format("build-{}", done.size()), trace.builds.at(build).device, symptom,
                      {"", subject});
     });
   };
@@ -186,24 +186,24 @@ void bundle_failed_builds(Workshop& workshop, const Trace& trace) {
   }
 }
 
-void bundle_failed_launch(Workshop& workshop, const Trace& trace, const SavedLaunch& launch) {
+void bundle_failed_launch(Bundler& bundler, const Trace& trace, const SavedLaunch& launch) {
   if (launch.record.number == 0) {
     const auto error = std::find_if(trace.errors.begin(), trace.errors.end(), is_refused_argument);
     if (error == trace.errors.end()) return;
-    bundle_launch(workshop, trace, launch, {error_words(error->call, error->error), Outcome::api_error, error->error},
+    bundle_launch(bundler, trace, launch, {error_words(error->call, error->error), Outcome::api_error, error->error},
                   "the driver refused an argument before any launch, so the data, the sizes and the arguments that "
                   "were not yet set are placeholders");
   } else if (launch.end) {
     const std::int32_t error = launch.end->error;
-    bundle_launch(workshop, trace, launch,
+    bundle_launch(bundler, trace, launch,
                   {"the launch failed with " + kErrorCodes.full_name_of(error), Outcome::api_error, error});
   } else {
-    bundle_launch(workshop, trace, launch, death_of(trace, false));
+    bundle_launch(bundler, trace, launch, death_of(trace, false));
   }
 }
 
-Trace catch_failures(Workshop& workshop, Application& application) {
-  const CaptureSettings& settings = workshop.settings();
+Trace catch_failures(Bundler& bundler, Application& application) {
+  const CaptureSettings& settings = bundler.settings();
   Trace first = application.run({settings.once ? Saving::until_failure : Saving::nothing});
   const std::uint64_t suspect = first_suspect(first);
   const bool refused_argument = std::any_of(first.errors.begin(), first.errors.end(), is_refused_argument);
@@ -213,14 +213,14 @@ Trace catch_failures(Workshop& workshop, Application& application) {
                                  describe_failures(first).back(),
                                  suspect != 0 ? suspect_kernels(first, suspect) : "A kernel's argument"));
     second = application.run({Saving::until_failure, suspect != 0 ? suspect : UINT64_MAX});
-    workshop.result().application_runs = 2;
+    bundler.result().application_runs = 2;
     for (const std::string& note : second->notes) {
       if (!has(first.notes, note)) first.notes.push_back(note);
     }
   }
-  bundle_failed_builds(workshop, first);
+  bundle_failed_builds(bundler, first);
   const Trace& saving = second ? *second : first;
-  if (!bundle_faulty_launches(workshop, saving) && suspect != 0) bundle_last_suspect(workshop, first, saving);
+  if (!bundle_faulty_launches(bundler, saving) && suspect != 0) bundle_last_suspect(bundler, first, saving);
   return first;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "commands/capture/application.hpp"
-#include "commands/capture/workshop.hpp"
+#include "commands/capture/bundler.hpp"
 
 namespace clrepro {
 
@@ -9,10 +9,10 @@ namespace clrepro {
 Strings describe_failures(const Trace& trace);
 
 /// Bundles the builds that failed, crashed or hung.
-void bundle_failed_builds(Workshop& workshop, const Trace& trace);
+void bundle_failed_builds(Bundler& bundler, const Trace& trace);
 /// Bundles a launch that failed or never ended.
-void bundle_failed_launch(Workshop& workshop, const Trace& trace, const SavedLaunch& launch);
+void bundle_failed_launch(Bundler& bundler, const Trace& trace, const SavedLaunch& launch);
 /// Runs the application, twice if need be, and bundles its failures. Returns the first run.
-Trace catch_failures(Workshop& workshop, Application& application);
+Trace catch_failures(Bundler& bundler, Application& application);
 
 }  // namespace clrepro

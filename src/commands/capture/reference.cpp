@@ -82,29 +82,29 @@ bool has_results(const Run& run) {
   return run.outcome == Outcome::pass || run.outcome == Outcome::mismatch;
 }
 
-bool varies(Workshop& workshop, const Case& steady, const Device* device) {
-  return workshop.replay(steady, device, {kRoundsForVariation, std::nullopt, true}).outcome == Outcome::mismatch;
+bool varies(Bundler& bundler, const Case& steady, const Device* device) {
+  return bundler.replay(steady, device, {kRoundsForVariation, std::nullopt, true}).outcome == Outcome::mismatch;
 }
 
 }  // namespace
 
-void compare_with_reference(Workshop& workshop, CaseDraft draft, const SavedLaunches& launches) {
-  CaptureResult& result = workshop.result();
-  const Tolerance& tolerance = workshop.settings().tolerance;
+void compare_with_reference(Bundler& bundler, CaseDraft draft, const SavedLaunches& launches) {
+  CaptureResult& result = bundler.result();
+  const Tolerance& tolerance = bundler.settings().tolerance;
   const KernelRecord& kernel = launches[0]->record.kernel;
   const std::string subject = describe(launches);
   const auto set_apart = [&](const std::string& reason) { result.set_apart.push_back({subject, reason}); };
   if (draft.variant().expected.origin != Origin::observed) throw NotCapturable("its outputs were not seen");
-  Workshop::complete(draft, case_name(launches), subject, kernel.device);
+  Bundler::complete(draft, case_name(launches), subject, kernel.device);
   const Case observed = draft.subject;
-  const Device* suspect = workshop.find_device(kernel.device);
+  const Device* suspect = bundler.find_device(kernel.device);
 
   const Device* witness = nullptr;
   Strings differing;
   std::string trouble = "the reference is the application's own device";
-  for (const Device& reference : workshop.references()) {
+  for (const Device& reference : bundler.references()) {
     if (suspect != nullptr && suspect->identity == reference.identity) continue;
-    const Run run = workshop.replay(fit_for(reference, observed), &reference);
+    const Run run = bundler.replay(fit_for(reference, observed), &reference);
     if (!has_results(run)) {
       trouble = fmt::format("it could not be compared on {}: {}", reference.identity.name, describe(run));
       continue;
@@ -123,13 +123,13 @@ void compare_with_reference(Workshop& workshop, CaseDraft draft, const SavedLaun
   }
   if (witness == nullptr) throw NotCapturable(trouble);
 
-  if (varies(workshop, fit_for(*witness, draft.subject), witness))
+  if (varies(bundler, fit_for(*witness, draft.subject), witness))
     return set_apart("its output varies from run to run on the reference");
   // If the suspect does not repeat what it gave the application, its output varies too.
-  const Run again = workshop.replay(observed, suspect);
+  const Run again = bundler.replay(observed, suspect);
   if (has_results(again)) {
     const Case steady = expecting(observed, again, tolerance);
-    if (!differing_memory(observed.variants[0], steady.variants[0]).empty() || varies(workshop, steady, suspect)) {
+    if (!differing_memory(observed.variants[0], steady.variants[0]).empty() || varies(bundler, steady, suspect)) {
       return set_apart("its output varies from run to run on the application's device");
     }
   }
@@ -142,15 +142,15 @@ void compare_with_reference(Workshop& workshop, CaseDraft draft, const SavedLaun
                             " is compared byte by byte; if it holds floats or padding, the difference may be harmless");
     }
   }
-  Workshop::complete(draft, case_name(launches),
-                     fmt::format("{} differs from the reference in {}", subject, join(differing, ", ")), kernel.device);
-  const Run run = workshop.record(draft.subject, suspect);
+  Bundler::complete(draft, case_name(launches),
+                    fmt::format("{} differs from the reference in {}", subject, join(differing, ", ")), kernel.device);
+  const Run run = bundler.record(draft.subject, suspect);
   const bool shows = run.outcome == Outcome::mismatch;
-  workshop.write(draft, {run, workshop.replay(fit_for(*witness, draft.subject), witness)},
-                 {"", subject, kernel.name, launches[0]->record.number, run.outcome, shows,
-                  (shows ? "it differs from the reference, outside the application too: "
-                         : "it differs from the reference; outside the application, ") +
-                      describe(run)});
+  bundler.write(draft, {run, bundler.replay(fit_for(*witness, draft.subject), witness)},
+                {"", subject, kernel.name, launches[0]->record.number, run.outcome, shows,
+                 (shows ? "it differs from the reference, outside the application too: "
+                        : "it differs from the reference; outside the application, ") +
+                     describe(run)});
 }
 
 }  // namespace clrepro

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "commands/capture/workshop.hpp"
+#include "commands/capture/bundler.hpp"
 
 namespace clrepro {
 
 /// Replays launches on the reference devices, and bundles them if their outputs in the application differ for good.
-void compare_with_reference(Workshop& workshop, CaseDraft draft, const SavedLaunches& launches);
+void compare_with_reference(Bundler& bundler, CaseDraft draft, const SavedLaunches& launches);
 
 }  // namespace clrepro

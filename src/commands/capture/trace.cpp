@@ -12,7 +12,7 @@ namespace {
 
 class TraceReader {
  public:
-  TraceReader(const Board& board, Trace& trace) : board_(board), trace_(trace) {}
+  TraceReader(const SharedState& shared, Trace& trace) : shared_(shared), trace_(trace) {}
 
   void read_journal(const Blob& journal) {
     const auto data_at = [&](const std::vector<DataPlace>& places) {
@@ -49,11 +49,11 @@ class TraceReader {
     }
     for (ErrorRecord& error : trace_.errors) error.build = unified_[error.build];
     read_threads(stuck);
-    trace_.layer_was_loaded = board_.processes > 0;
-    trace_.launch_count = board_.launches;
-    if (board_.lost_records > 0) {
+    trace_.layer_was_loaded = shared_.processes > 0;
+    trace_.launch_count = shared_.launches;
+    if (shared_.lost_records > 0) {
       add_note(fmt::format("{} of the journal could not be written; raise --max-disk, or free some space",
-                           counted(board_.lost_records, "record")));
+                           counted(shared_.lost_records, "record")));
     }
   }
 
@@ -90,16 +90,16 @@ class TraceReader {
                                 [&](const DistinctKernel& kernel) { return is_same_kernel(kernel.record, record); });
       DistinctKernel& kernel =
           known != trace_.kernels.end() ? *known : trace_.kernels.emplace_back(DistinctKernel{record});
-      const KernelTally& tally = board_.tallies.at(record.tally);
-      kernel.launches += tally.launches;
-      kernel.last_launch = std::max<std::uint64_t>(kernel.last_launch, tally.last_launch);
+      const KernelCounter& counter = shared_.counters.at(record.counter);
+      kernel.launches += counter.launches;
+      kernel.last_launch = std::max<std::uint64_t>(kernel.last_launch, counter.last_launch);
     }
   }
 
   void read_threads(const std::set<const ThreadSlot*>& stuck) {
     const bool failed = !trace_.status.succeeded();
     std::set<int> dead;
-    for (const ThreadSlot& thread : board_.threads) {
+    for (const ThreadSlot& thread : shared_.threads) {
       if (thread.process == 0) continue;
       if (is_running(thread.process) && !trace_.timed_out) {
         add_note(
@@ -114,14 +114,14 @@ class TraceReader {
       if (is_in_call) trace_.open_calls.push_back({std::string(kWatchedCalls[thread.call]), unified_[thread.build]});
     }
     const bool all_died = stuck.empty() && (trace_.timed_out || trace_.status.signal != 0);
-    for (const QueueSlot& queue : board_.queues) {
+    for (const QueueSlot& queue : shared_.queues) {
       const std::uint64_t pending = queue.first_pending;
       if (pending == 0 || !(all_died || dead.contains(queue.process))) continue;
       if (trace_.first_pending == 0 || pending < trace_.first_pending) trace_.first_pending = pending;
     }
   }
 
-  const Board& board_;
+  const SharedState& shared_;
   Trace& trace_;
   std::map<std::uint64_t, std::uint64_t> binary_sources_;
   std::map<std::uint64_t, std::uint64_t> unified_;
@@ -135,8 +135,9 @@ bool is_same_kernel(const KernelRecord& left, const KernelRecord& right) {
   return left.build == right.build && left.name == right.name && left.device == right.device;
 }
 
-void read_trace(const fs::path& folder, const Board& board, const std::set<const ThreadSlot*>& stuck, Trace& trace) {
-  TraceReader reader(board, trace);
+void read_trace(const fs::path& folder, const SharedState& shared, const std::set<const ThreadSlot*>& stuck,
+                Trace& trace) {
+  TraceReader reader(shared, trace);
   for (const fs::path& file : list_folder(folder)) {
     if (file.extension() == kJournalEnding) reader.read_journal(read_file(file));
   }

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "os/process.hpp"
-#include "protocol/board.hpp"
 #include "protocol/journal.hpp"
+#include "protocol/shared_state.hpp"
 
 namespace clrepro {
 
@@ -55,6 +55,7 @@ struct Trace {
 bool is_same_kernel(const KernelRecord& left, const KernelRecord& right);
 
 /// Fills in a trace whose first three members are set. `stuck` lists the threads that were seen to hang.
-void read_trace(const fs::path& folder, const Board& board, const std::set<const ThreadSlot*>& stuck, Trace& trace);
+void read_trace(const fs::path& folder, const SharedState& shared, const std::set<const ThreadSlot*>& stuck,
+                Trace& trace);
 
 }  // namespace clrepro

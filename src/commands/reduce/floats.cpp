@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "commands/reduce/inspection.hpp"
+#include "commands/reduce/undefined_behaviour.hpp"
 #include "source/program_text.hpp"
 
 namespace clrepro {

@@ -6,9 +6,9 @@
 #include <spirv-tools/libspirv.hpp>
 
 #include "commands/reduce/source.hpp"
-#include "commands/reduce/station.hpp"
+#include "commands/reduce/warm_worker.hpp"
 #include "os/background_program.hpp"
-#include "os/question_line.hpp"
+#include "os/test_script_server.hpp"
 #include "source/program_text.hpp"
 #include "util/json.hpp"
 
@@ -49,13 +49,13 @@ std::string stand_in_header() {
 using Answerer = std::function<bool(const std::string& content, std::size_t slot)>;
 
 /// Runs a reducer and answers its questions until it ends.
-std::optional<std::string> serve(const Command& command, QuestionLine& line, std::size_t jobs, Deadline deadline,
+std::optional<std::string> serve(const Command& command, TestScriptServer& server, std::size_t jobs, Deadline deadline,
                                  const Answerer& answer) {
   BackgroundProgram reducer(command);
   in_parallel(jobs, [&](std::size_t slot, const std::atomic<bool>& stop) {
     while (!stop && !reducer.has_ended()) {
       if (Clock::now() > deadline) throw SearchStopped(kBudgetIsSpent);
-      if (const auto question = line.next(kPollSeconds)) line.answer(*question, answer(question->content, slot));
+      if (const auto question = server.next(kPollSeconds)) server.answer(*question, answer(question->content, slot));
     }
   });
   const ProgramResult result = reducer.finish();
@@ -72,15 +72,15 @@ std::optional<std::string> reduce_file(Search& search, const fs::path& cvise, co
                               {"passes.json", Blob(cvise_passes().dump())},
                               {"include/clc/clc.h", Blob(stand_in_header())},
                               {"tmp/.keep", Blob()}});
-  QuestionLine line("kernel.cl");
+  TestScriptServer server("kernel.cl");
   Command command{{cvise, "--n", std::to_string(search.jobs()), "--tidy", "--shaddap", "--skip-key-off", "--timeout",
-                   "86400", "--pass-group-file", "passes.json", line.script(), "kernel.cl"},
+                   "86400", "--pass-group-file", "passes.json", server.script(), "kernel.cl"},
                   current_variables(),
                   scratch.path()};
   command.variables["TMPDIR"] = scratch.path() / "tmp";
   command.variables["CVISE_LIBCLC_INCLUDE_PATH"] = scratch.path() / "include";
   const bool was_balanced = Source(text_in(start, file)).is_balanced();
-  return serve(command, line, search.jobs(), deadline, [&](const std::string& content, std::size_t slot) {
+  return serve(command, server, search.jobs(), deadline, [&](const std::string& content, std::size_t slot) {
     const Source proposed(content);
     const Source present(read_text_if_any(scratch.path() / "kernel.cl"));
     if (content == present.text()) return true;
@@ -148,10 +148,10 @@ std::optional<std::string> reduce_with_spirv_reduce(Search& search, Deadline dea
   if (!reducer) return "spirv-reduce was not found, so the SPIR-V is as it was: install the package spirv-tools";
   const ScratchDirectory scratch;
   write_tree(scratch.path(), {{"in.spv", program_code(start, start.variants[0].program)}});
-  QuestionLine line("in.spv");
+  TestScriptServer server("in.spv");
   const Command command{
-      {*reducer, "in.spv", "-o", "out.spv", "--", line.script()}, current_variables(), scratch.path()};
-  return serve(command, line, 1, deadline, [&](const std::string& content, std::size_t slot) {
+      {*reducer, "in.spv", "-o", "out.spv", "--", server.script()}, current_variables(), scratch.path()};
+  return serve(command, server, 1, deadline, [&](const std::string& content, std::size_t slot) {
     return search.offer(with_il(start, "kernel.spv", Language::spirv, content), slot);
   });
 }

@@ -22,7 +22,7 @@ namespace {
 /// Most edits of a round are made from one case, so more jobs than this mostly judge what is then thrown away.
 constexpr std::size_t kMostJobsByDefault = 8;
 
-Criterion criterion_for(const Specimen& failing, const Device& suspect, const ReduceSettings& settings) {
+Criterion criterion_for(const FailingCase& failing, const Device& suspect, const ReduceSettings& settings) {
   Criterion criterion{failing.failure, failing.subject.variants[0], suspect};
   criterion.keep_caches = settings.run.keep_caches;
   criterion.hang_seconds = criterion.stated.timeout_seconds;
@@ -57,18 +57,19 @@ class Reducer {
       : criterion_(std::move(criterion)), settings_(settings), deadline_(deadline) {
     const std::size_t processors = std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, kMostJobsByDefault);
     const std::size_t jobs = settings.jobs.value_or(criterion_.suspect.is_gpu() ? 1 : processors);
-    while (benches_.size() < jobs) benches_.emplace_back(criterion_);
+    while (workers_.size() < jobs) workers_.emplace_back(criterion_);
   }
 
-  void reduce(const Specimen& failing, Reduction& result) {
+  void reduce(const FailingCase& failing, Reduction& result) {
     show("checking that it is the driver's bug");
-    const Judge judge = [this](const Case& candidate, const Specimen& best, std::size_t slot) {
-      return examine(candidate, &best, criterion_, benches_[slot]);
+    const InterestingnessTest is_interesting = [this](const Case& candidate, const FailingCase& best,
+                                                      std::size_t slot) {
+      return test_candidate(candidate, &best, criterion_, workers_[slot]);
     };
-    search_.emplace(establish(failing, criterion_, benches_[0], result.notes), judge, benches_.size());
-    search_->on_progress = [this](const Specimen& best, const Tally& tally) {
-      show(fmt::format("{}: {}; {} tried, {} kept", activity_, describe(extent_of(best.subject)), tally.tried,
-                       tally.kept));
+    search_.emplace(settle_criterion(failing, criterion_, workers_[0], result.notes), is_interesting, workers_.size());
+    search_->on_progress = [this](const FailingCase& best, const SearchCounts& counts) {
+      show(fmt::format("{}: {}; {} tried, {} kept", activity_, describe(extent_of(best.subject)), counts.tried,
+                       counts.kept));
     };
     search_within_budget(result);
     result.confirmed = confirm(search_->best(), result);
@@ -77,7 +78,7 @@ class Reducer {
     criterion_.fresh_workers = true;
     criterion_.hang_seconds = criterion_.stated.timeout_seconds;
     if (result.end == ReductionEnd::budget && criterion_.original.outcome == Outcome::timeout) return;
-    search_->retreat([&](const Specimen& earlier) { return confirm(earlier, result); });
+    search_->retreat([&](const FailingCase& earlier) { return confirm(earlier, result); });
     search_within_budget(result);
     result.confirmed = confirm(search_->best(), result);
   }
@@ -85,10 +86,10 @@ class Reducer {
   /// Whatever ended the work.
   void report(Reduction& result) const {
     if (!search_) return;
-    const Specimen best = search_->best();
+    const FailingCase best = search_->best();
     result.smallest = best.subject;
     result.failure = best.failure;
-    result.tally = search_->tally();
+    result.counts = search_->counts();
     if (result.confirmed) result.smallest.variants[0].timeout_seconds = criterion_.stated.timeout_seconds;
     for (const Device& device : criterion_.references) {
       if (!best.objections.contains(refusal_by(device))) result.passes_on.push_back(device.identity);
@@ -123,8 +124,8 @@ class Reducer {
     const std::lock_guard lock(snapshot_mutex_);
     RunOptions options{1};
     options.read_all_memory = options.keep_worker = true;
-    if (!snapshot_bench_) snapshot_bench_.emplace(criterion_);
-    for (const auto& reference : snapshot_bench_->references) {
+    if (!snapshot_workers_) snapshot_workers_.emplace(criterion_);
+    for (const auto& reference : snapshot_workers_->references) {
       Run run = reference->run(prefix, options, criterion_.deadline);
       if (run.outcome == Outcome::pass) return std::move(run.outputs);
     }
@@ -149,13 +150,13 @@ class Reducer {
     try {
       run_own_passes();
       search_->restyle(formatted(search_->best().subject));
-      const std::size_t kept = search_->tally().kept;
+      const std::size_t kept = search_->counts().kept;
       activity_ = search_->best().subject.variants[0].program.is_il() ? "spirv-reduce" : "C-Vise";
       for (const auto tool : {reduce_with_cvise, reduce_with_spirv_reduce}) {
         if (const auto note = tool(*search_, deadline_); note && !has(result.notes, *note))
           result.notes.push_back(*note);
       }
-      if (search_->tally().kept > kept) run_own_passes();
+      if (search_->counts().kept > kept) run_own_passes();
     } catch (const SearchStopped& stop) {
       const bool is_budget = std::string_view(stop.what()) == kBudgetIsSpent;
       result.end = is_budget ? ReductionEnd::budget : ReductionEnd::device_lost;
@@ -165,22 +166,22 @@ class Reducer {
     if (result.end != ReductionEnd::device_lost) search_->restyle(formatted(search_->best().subject));
   }
 
-  bool confirm(const Specimen& specimen, const Reduction& result) const {
+  bool confirm(const FailingCase& failing, const Reduction& result) const {
     const bool would_overrun = result.end == ReductionEnd::budget && criterion_.original.outcome == Outcome::timeout;
     if (would_overrun || result.end == ReductionEnd::device_lost) return false;
     show("confirming the failure in a new process");
     RunOptions options{criterion_.stated.repeat, criterion_.stated.timeout_seconds, true};
-    Station alone(criterion_.suspect, criterion_.keep_caches);
-    const auto attempt = [&] { return alone.run(specimen.subject, options, Deadline::max()); };
+    WarmWorker alone(criterion_.suspect, criterion_.keep_caches);
+    const auto attempt = [&] { return alone.run(failing.subject, options, Deadline::max()); };
     return is_same_failure(seek_failure(criterion_.original, criterion_.stated.repeat, attempt), criterion_.original);
   }
 
   Criterion criterion_;
   const ReduceSettings& settings_;
   Deadline deadline_;
-  std::deque<Bench> benches_;
+  std::deque<JobWorkers> workers_;
   std::mutex snapshot_mutex_;
-  std::optional<Bench> snapshot_bench_;
+  std::optional<JobWorkers> snapshot_workers_;
   std::optional<Search> search_;
   std::string activity_;
 };
@@ -192,7 +193,7 @@ Reduction reduce_case(const Case& subject, const ReduceSettings& settings) {
   Session session(settings.run);
   if (session.devices().size() != 1)
     fail("reduce takes one suspect; name the others with --reference or --reference-icd");
-  const Specimen failing = find_failure(subject, session, settings.run);
+  const FailingCase failing = find_failure(subject, session, settings.run);
   Reduction result{failing.subject, failing.failure, failing.failure, extent_of(failing.subject)};
   std::optional<Reducer> reducer;
   try {

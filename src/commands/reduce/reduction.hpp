@@ -26,7 +26,7 @@ struct Reduction {
   ReductionEnd end = ReductionEnd::finished;
   bool confirmed = false;  ///< it failed once more, alone, in a new process and with its whole time limit
   std::vector<DeviceIdentity> passes_on;
-  Tally tally;
+  SearchCounts counts;
   Strings notes;
 };
 

@@ -103,7 +103,7 @@ bool meets_memory(const Case& subject, const Run& run) {
   });
 }
 
-bool stays_put(const Specimen& found, const Specimen& best, bool wrong_values_repeat) {
+bool stays_put(const FailingCase& found, const FailingCase& best, bool wrong_values_repeat) {
   const Variant& variant = found.subject.variants[0];
   const Variant& before = best.subject.variants[0];
   const Run& run = found.failure;

@@ -24,7 +24,7 @@ bool meets_memory(const Case& subject, const Run& run);
 
 /// For a case that nothing can check for undefined behaviour: whether its memory is as large as before, and a wrong
 /// lane is wrong in just the same way. If wrong values vary from run to run, all expected ones must have stayed.
-bool stays_put(const Specimen& found, const Specimen& best, bool wrong_values_repeat);
+bool stays_put(const FailingCase& found, const FailingCase& best, bool wrong_values_repeat);
 
 /// The case with the least and with a large local size where it names none. Empty when it cannot tell them apart.
 std::vector<Case> with_chosen_local_sizes(const Case& subject);

@@ -37,23 +37,24 @@ void in_parallel(std::size_t jobs, const std::function<void(std::size_t, const s
   for (std::future<void>& thread : threads) thread.get();
 }
 
-Search::Search(Specimen start, Judge judge, std::size_t jobs) : judge_(std::move(judge)), jobs_(jobs) {
+Search::Search(FailingCase start, InterestingnessTest is_interesting, std::size_t jobs)
+    : is_interesting_(std::move(is_interesting)), jobs_(jobs) {
   keep(std::move(start));
 }
 
 bool Search::run(const Pass& pass) {
   std::set<std::string> failed;
-  const std::size_t kept_before = tally().kept;
+  const std::size_t kept_before = counts().kept;
   for (bool more = true; more;) {
     Edits edits = pass.propose(best().subject);
     std::erase_if(edits, [&](const Edit& edit) { return failed.contains(edit.label); });
     more = try_until_one_is_kept(edits, failed);
   }
-  return tally().kept > kept_before;
+  return counts().kept > kept_before;
 }
 
 bool Search::try_until_one_is_kept(const Edits& edits, std::set<std::string>& failed) {
-  const Specimen current = best();
+  const FailingCase current = best();
   const Size limit = weight_of(current.subject);
   std::atomic<std::size_t> next = 0;
   std::atomic<bool> found = false;
@@ -81,7 +82,7 @@ bool Search::offer(const Case& draft, std::size_t slot) {
   return candidate && try_candidate(*candidate, best(), slot);
 }
 
-bool Search::try_candidate(const Case& candidate, const Specimen& current, std::size_t slot) {
+bool Search::try_candidate(const Case& candidate, const FailingCase& current, std::size_t slot) {
   const std::string identity = identity_of(candidate);
   const Size weight = weight_of(candidate);
   {
@@ -89,24 +90,24 @@ bool Search::try_candidate(const Case& candidate, const Specimen& current, std::
     const auto known = verdicts_.find(identity);
     // One that was taken is judged again if it is to be the best, for its expected values were not stored.
     if (known != verdicts_.end() && (!known->second || weight >= best_weight_)) {
-      ++tally_.cached;
+      ++counts_.cached;
       return known->second;
     }
-    ++tally_.tried;
+    ++counts_.tried;
   }
-  if (on_progress) on_progress(current, tally());
-  std::optional<Specimen> taken = judge_(candidate, current, slot);
+  if (on_progress) on_progress(current, counts());
+  std::optional<FailingCase> taken = is_interesting_(candidate, current, slot);
   const std::lock_guard lock(mutex_);
   verdicts_[identity] = taken.has_value();
   if (!taken) return false;
   if (weight < best_weight_) {
-    ++tally_.kept;
+    ++counts_.kept;
     keep(std::move(*taken));
   }
   return true;
 }
 
-void Search::keep(Specimen better) {
+void Search::keep(FailingCase better) {
   if (history_.size() == kLongestHistory) {
     for (std::size_t index = 1; index < kLongestHistory / 2; ++index) history_[index] = std::move(history_[2 * index]);
     history_.resize(kLongestHistory / 2);
@@ -117,12 +118,12 @@ void Search::keep(Specimen better) {
 
 void Search::restyle(const Case& draft) {
   const std::optional<Case> candidate = valid_candidate([&] { return draft; });
-  std::optional<Specimen> taken = candidate ? judge_(*candidate, best(), 0) : std::nullopt;
+  std::optional<FailingCase> taken = candidate ? is_interesting_(*candidate, best(), 0) : std::nullopt;
   const std::lock_guard lock(mutex_);
   if (taken) keep(std::move(*taken));
 }
 
-void Search::retreat(const std::function<bool(const Specimen&)>& holds) {
+void Search::retreat(const std::function<bool(const FailingCase&)>& holds) {
   std::size_t good = 0;
   while (history_.size() > good + 1) {
     const std::size_t middle = (good + history_.size()) / 2;
@@ -136,14 +137,14 @@ void Search::retreat(const std::function<bool(const Specimen&)>& holds) {
   std::erase_if(verdicts_, [](const auto& verdict) { return verdict.second; });
 }
 
-Specimen Search::best() const {
+FailingCase Search::best() const {
   const std::lock_guard lock(mutex_);
   return history_.back();
 }
 
-Tally Search::tally() const {
+SearchCounts Search::counts() const {
   const std::lock_guard lock(mutex_);
-  return tally_;
+  return counts_;
 }
 
 }  // namespace clrepro

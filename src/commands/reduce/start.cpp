@@ -23,9 +23,9 @@ bool must_be_the_drivers(const Run& run) {
   return run.outcome == Outcome::mismatch || run.outcome == Outcome::timeout;
 }
 
-void require_passing_reference(const Case& subject, const Criterion& criterion, Bench& bench) {
+void require_passing_reference(const Case& subject, const Criterion& criterion, JobWorkers& workers) {
   constexpr const char* kAdvice = "name a driver that passes with --reference or --reference-icd";
-  if (bench.references.empty())
+  if (workers.references.empty())
     fail<CannotRunError>("a wrong result or a hang can only be reduced against another driver; install oclgrind, or {}",
                          kAdvice);
   Case lenient = subject;
@@ -34,7 +34,7 @@ void require_passing_reference(const Case& subject, const Criterion& criterion, 
     part.tolerance =
         narrow_tolerance(memory_named(variant.memory, part.name).type.scalar, part.tolerance, variant.program);
   Run run;
-  for (const auto& reference : bench.references) {
+  for (const auto& reference : workers.references) {
     run = reference->run(lenient, {1}, criterion.deadline);
     const bool is_oclgrind = criterion.oclgrind && run.device == criterion.oclgrind->identity;
     // Oclgrind refuses some optimised programs, and has no SVM or USM.
@@ -64,9 +64,9 @@ void weigh_findings(const std::vector<Finding>& findings, const Run& original, S
 }
 
 /// Waiting out the whole limit for each hanging candidate would take hours.
-double short_hang_limit(const Criterion& criterion, Bench& bench, double reference_seconds) {
+double short_hang_limit(const Criterion& criterion, JobWorkers& workers, double reference_seconds) {
   const auto start = Clock::now();
-  bench.suspect->warm_up(criterion.stated.variables, criterion.deadline);
+  workers.suspect->warm_up(criterion.stated.variables, criterion.deadline);
   return std::min(criterion.stated.timeout_seconds,
                   std::ceil(std::max(kLeastHangSeconds, kHangFactor * (seconds_since(start) + reference_seconds))));
 }
@@ -102,7 +102,7 @@ bool has_exact_floats(const Variant& variant, const Run& run) {
 
 }  // namespace
 
-Specimen find_failure(Case subject, Session& session, const RunSettings& settings) {
+FailingCase find_failure(Case subject, Session& session, const RunSettings& settings) {
   bool any_ran = false;
   Run run;
   for (const Variant* variant : chosen_variants(subject, settings.variants)) {
@@ -129,7 +129,7 @@ Specimen find_failure(Case subject, Session& session, const RunSettings& setting
       describe(run.device));
 }
 
-Specimen establish(const Specimen& failing, Criterion& criterion, Bench& bench, Strings& notes) {
+FailingCase settle_criterion(const FailingCase& failing, Criterion& criterion, JobWorkers& workers, Strings& notes) {
   const Run& original = criterion.original;
   const Variant& variant = failing.subject.variants[0];
   if (criterion.oclgrind && !kernel_names(variant.steps).empty() && !variant.expected.error &&
@@ -137,16 +137,16 @@ Specimen establish(const Specimen& failing, Criterion& criterion, Bench& bench, 
     weigh_findings(check_with_oclgrind(failing.subject, variant, {1}).findings, original, notes);
   weigh_findings(apply_rules(failing.subject, variant, original), original, notes);
   const auto start = Clock::now();
-  if (must_be_the_drivers(original)) require_passing_reference(failing.subject, criterion, bench);
+  if (must_be_the_drivers(original)) require_passing_reference(failing.subject, criterion, workers);
   if (original.outcome == Outcome::timeout)
-    criterion.hang_seconds = short_hang_limit(criterion, bench, seconds_since(start));
+    criterion.hang_seconds = short_hang_limit(criterion, workers, seconds_since(start));
 
   const Case candidate = as_candidate(watching_the_failure(failing.subject, original));
-  std::optional<Specimen> first = examine(candidate, nullptr, criterion, bench);
+  std::optional<FailingCase> first = test_candidate(candidate, nullptr, criterion, workers);
   if (!first) {
     criterion.fresh_workers = true;
     criterion.hang_seconds = variant.timeout_seconds;
-    first = examine(candidate, nullptr, criterion, bench);
+    first = test_candidate(candidate, nullptr, criterion, workers);
   }
   const bool is_exact = has_exact_floats(variant, original);
   if (is_exact &&
@@ -155,7 +155,7 @@ Specimen establish(const Specimen& failing, Criterion& criterion, Bench& bench, 
   if (!first) fail("the failure did not come again in two more runs; give it more rounds with --repeat");
 
   if (first->objections.contains(kUnchecked) && original.outcome == Outcome::mismatch) {
-    const std::optional<Specimen> second = examine(candidate, nullptr, criterion, bench);
+    const std::optional<FailingCase> second = test_candidate(candidate, nullptr, criterion, workers);
     criterion.wrong_values_repeat = second && stays_put(*second, *first, true);
   }
   return std::move(*first);

@@ -5,8 +5,8 @@
 #include <future>
 #include <mutex>
 
-#include "commands/regress/journal.hpp"
 #include "commands/regress/replayer.hpp"
+#include "commands/regress/results_log.hpp"
 #include "os/interrupt.hpp"
 #include "util/error.hpp"
 #include "util/sha256.hpp"
@@ -44,11 +44,10 @@ class Dispatcher {
   Dispatcher(const RegressPlan& plan, bool keeps_caches)
       : plan_(plan),
         columns_(columns_of(plan)),
-        journal_(plan.results_file,
-                 {columns_, plan.selection.shard, plan.selection.digest, settings_digest(plan, keeps_caches)},
-                 plan.resume),
+        log_(plan.results_file,
+             {columns_, plan.selection.shard, plan.selection.digest, settings_digest(plan, keeps_caches)}, plan.resume),
         queues_(columns_.size()) {
-    JournalContent earlier = std::exchange(journal_.earlier, {});
+    ResultsLogContent earlier = std::exchange(log_.earlier, {});
     warnings_ = earlier.results.warnings;
     plan.baseline.judge(earlier.results);
     for (Row& row : earlier.results.rows) {
@@ -73,10 +72,10 @@ class Dispatcher {
         run_alone(runner);
       }
     } catch (const Interrupted&) {
-      journal_.note_interrupted();
+      log_.note_interrupted();
       throw;
     }
-    journal_.note_finished();
+    log_.note_finished();
     Results results{columns_, {{plan_.selection.shard, plan_.selection.digest, {}, true}}, {}, warnings_};
     for (std::size_t column = 0; column < columns_.size(); ++column) results.sources[0].columns.push_back(column);
     for (auto& [cell, rows] : rows_) {
@@ -91,7 +90,7 @@ class Dispatcher {
     std::size_t replayers = 0;
   };
 
-  void schedule(Job job, JournalContent& earlier) {
+  void schedule(Job job, ResultsLogContent& earlier) {
     const CellKey cell{job.entry->name, job.column};
     if (!earlier.running.contains(cell)) return queues_[job.column].jobs.push_back(std::move(job));
     const std::string name = fmt::format("{} on {}", cell.first, columns_[job.column].names()[0]);
@@ -188,14 +187,14 @@ class Dispatcher {
     throw_if_interrupted();
     const CellKey cell{job.entry->name, job.column};
     std::unique_lock lock(mutex_);
-    journal_.note_start(cell, alone);
+    log_.note_start(cell, alone);
     progress_.activity = cell.first;
     plan_.on_progress(progress_);
     lock.unlock();
     Replayed replayed = replayer.replay(job);
     lock.lock();
     if (replayed.must_run_alone) {
-      journal_.note_postponed(cell);
+      log_.note_postponed(cell);
       alone_.push_back({job.entry, job.column, Isolation::each_run, std::move(replayed.rows)});
     } else {
       record(cell, std::move(replayed.rows));
@@ -204,7 +203,7 @@ class Dispatcher {
   }
 
   void record(const CellKey& cell, std::vector<Row> rows) {
-    journal_.note_done(cell, rows);
+    log_.note_done(cell, rows);
     ++progress_.done;
     for (const Row& row : rows) progress_.failing_anew += row.fails_anew() ? 1U : 0U;
     rows_[cell] = std::move(rows);
@@ -224,14 +223,14 @@ class Dispatcher {
       }
       for (const Row& row : recorded->second) progress_.failing_anew -= row.fails_anew() ? 1U : 0U;
       --progress_.done;
-      journal_.note_postponed(recorded->first);
+      log_.note_postponed(recorded->first);
       rows_.erase(recorded);
       queues_[job.column].jobs.push_back(job);
     }
   }
 
   void warn(const std::string& warning) {
-    journal_.note_warning(warning);
+    log_.note_warning(warning);
     warnings_.push_back(warning);
     plan_.on_notice(warning);
   }
@@ -239,7 +238,7 @@ class Dispatcher {
   const RegressPlan& plan_;
   const std::vector<Column> columns_;
   std::mutex mutex_;  ///< guards all that follows
-  Journal journal_;
+  ResultsLog log_;
   std::vector<Queue> queues_;  ///< by column
   std::vector<Job> alone_;
   std::map<CellKey, std::vector<Row>> rows_;

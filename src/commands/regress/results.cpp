@@ -5,7 +5,7 @@
 #include <set>
 #include <tuple>
 
-#include "commands/regress/journal.hpp"
+#include "commands/regress/results_log.hpp"
 #include "format/case_reader.hpp"
 #include "util/error.hpp"
 
@@ -154,7 +154,7 @@ std::string results_json(const Results& results) {
 
 Results read_results(const fs::path& file) {
   const Blob bytes = read_file(file);
-  if (is_journal(bytes.view())) return read_journal(bytes.view(), file.string()).results;
+  if (is_results_log(bytes.view())) return read_results_log(bytes.view(), file.string()).results;
   const JsonDocument document(file.string(), bytes.view());
   const JsonOrigin origin = JsonOrigin::of(document);
   return results_from_json(JsonNode(document.root(), origin));

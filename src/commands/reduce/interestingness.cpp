@@ -1,10 +1,10 @@
-#include "commands/reduce/examination.hpp"
+#include "commands/reduce/interestingness.hpp"
 
 #include <fmt/format.h>
 
 #include "commands/reduce/floats.hpp"
-#include "commands/reduce/inspection.hpp"
 #include "commands/reduce/same_failure.hpp"
+#include "commands/reduce/undefined_behaviour.hpp"
 #include "judge/signature.hpp"
 #include "judge/wording.hpp"
 #include "model/step_order.hpp"
@@ -22,14 +22,14 @@ constexpr double kLeastSuspectSeconds = 4;
 constexpr double kSuspectStartSeconds = 15;
 
 /// A candidate's way through the guards. Each step returns false to drop it.
-class Examination {
+class CandidateTest {
  public:
-  Examination(const Case& candidate, const Specimen* best, const Criterion& criterion, Bench& bench)
-      : found_{candidate}, best_(best), criterion_(criterion), bench_(bench) {
+  CandidateTest(const Case& candidate, const FailingCase* best, const Criterion& criterion, JobWorkers& workers)
+      : found_{candidate}, best_(best), criterion_(criterion), workers_(workers) {
     if (best != nullptr) found_.seconds = best->seconds;
   }
 
-  std::optional<Specimen> conduct() {
+  std::optional<FailingCase> run_all() {
     const bool holds = inspect() && take_expected_values() && fails_on_suspect() && is_pinned() && references_agree() &&
                        is_stable() && survives_controls();
     found_.failure.outputs.clear();
@@ -48,8 +48,8 @@ class Examination {
     return std::all_of(objections.begin(), objections.end(), [&](const std::string& one) { return object(one); });
   }
 
-  Run run_on(Station& station, const std::string& role, const Case& subject, RunOptions options = {1}) {
-    const bool is_suspect = &station == bench_.suspect.get();
+  Run run_on(WarmWorker& worker, const std::string& role, const Case& subject, RunOptions options = {1}) {
+    const bool is_suspect = &worker == workers_.suspect.get();
     options.keep_worker = !is_suspect || !criterion_.fresh_workers;
     options.timeout_seconds = criterion_.stated.timeout_seconds;
     if (is_suspect && criterion_.original.outcome == Outcome::timeout) {
@@ -58,22 +58,22 @@ class Examination {
       const double usual =
           std::max(is_suspect ? kLeastSuspectSeconds : kLeastGuardSeconds, kPatience * found_.seconds[role]);
       // A compiler's first build must not count against so short a limit. The suspect may not outlive one run.
-      const double start = is_suspect && !station.is_warm_for(subject) ? kSuspectStartSeconds : 0;
+      const double start = is_suspect && !worker.is_warm_for(subject) ? kSuspectStartSeconds : 0;
       options.timeout_seconds = std::min(*options.timeout_seconds, usual + start);
-      if (!is_suspect && !station.is_warm_for(subject))
-        station.warm_up(subject.variants[0].variables, criterion_.deadline);
+      if (!is_suspect && !worker.is_warm_for(subject))
+        worker.warm_up(subject.variants[0].variables, criterion_.deadline);
     }
     const auto start = Clock::now();
-    Run run = station.run(subject, options, criterion_.deadline);
+    Run run = worker.run(subject, options, criterion_.deadline);
     if (run.outcome != Outcome::timeout) found_.seconds[role] = seconds_since(start);
 
     return run;
   }
 
-  Run run_checked(Station& station, const std::string& role, const Case& subject) {
-    Run run = run_on(station, role, subject);
+  Run run_checked(WarmWorker& worker, const std::string& role, const Case& subject) {
+    Run run = run_on(worker, role, subject);
     // Oclgrind falls silent after a thousand messages in one process.
-    if (contains(run.driver_errors, "\n\t")) station.cool();
+    if (contains(run.driver_errors, "\n\t")) worker.stop();
     return run;
   }
 
@@ -81,9 +81,9 @@ class Examination {
     const Case& subject = found_.subject;
     const std::optional<StepConflict> conflict = first_conflict(variant());
     if (conflict && !object("nothing orders two steps that use " + conflict->memory)) return false;
-    const bool can_try = bench_.races && variant().program.language == Language::opencl_c;
+    const bool can_try = workers_.races && variant().program.language == Language::opencl_c;
     const Case watched = instrumented(subject);
-    const Run races = can_try ? run_checked(*bench_.races, "races", watched) : Run();
+    const Run races = can_try ? run_checked(*workers_.races, "races", watched) : Run();
     if (!object_all(oclgrind_objections(subject, races))) return false;
     if (!gives_values(races) || !oclgrind_obstacle(races).empty()) {
       const std::vector<const Program*> units = units_of(subject.variants[0]);
@@ -95,7 +95,7 @@ class Examination {
 
     if (!object_all(warning_objections(races.build_log))) return false;
     if (variant().steps.empty()) return true;
-    const Run values = run_checked(*bench_.values, "values", watched);
+    const Run values = run_checked(*workers_.values, "values", watched);
     Strings objections = oclgrind_objections(subject, values);
     if (!oclgrind_obstacle(values).empty()) objections.emplace_back("Oclgrind cannot check for uninitialised values");
     return object_all(objections);
@@ -103,12 +103,12 @@ class Examination {
 
   bool take_expected_values() {
     std::optional<Run> trusted;
-    for (; !trusted && asked_ < bench_.references.size(); ++asked_) {
+    for (; !trusted && asked_ < workers_.references.size(); ++asked_) {
       Run run = ask_reference(asked_, found_.subject);
       if (gives_values(run)) trusted = std::move(run);
       if (!trusted && !object(refusal(asked_))) return false;
     }
-    giver_ = trusted ? bench_.references[asked_ - 1].get() : nullptr;
+    giver_ = trusted ? workers_.references[asked_ - 1].get() : nullptr;
     // Oclgrind refuses some optimised programs that it runs unoptimised.
     const auto is_oclgrind = [&](const Device& device) { return device.identity == checked_->device; };
     if (!trusted && checked_ && std::any_of(criterion_.references.begin(), criterion_.references.end(), is_oclgrind))
@@ -128,7 +128,7 @@ class Examination {
   }
 
   Run ask_reference(std::size_t index, const Case& subject) {
-    return run_on(*bench_.references[index], fmt::format("reference {}", index), subject);
+    return run_on(*workers_.references[index], fmt::format("reference {}", index), subject);
   }
 
   std::string refusal(std::size_t index) const { return refusal_by(criterion_.references[index]); }
@@ -136,7 +136,7 @@ class Examination {
   Run run_suspect(const Case& subject) {
     RunOptions options;
     options.stop_at_first_failure = true;
-    return run_on(*bench_.suspect, "suspect", subject, options);
+    return run_on(*workers_.suspect, "suspect", subject, options);
   }
 
   bool fails_on_suspect() {
@@ -158,7 +158,7 @@ class Examination {
   bool is_pinned() { return checked_ || best_ == nullptr || stays_put(found_, *best_, criterion_.wrong_values_repeat); }
 
   bool references_agree() {
-    for (std::size_t index = asked_; index < bench_.references.size(); ++index) {
+    for (std::size_t index = asked_; index < workers_.references.size(); ++index) {
       if (ask_reference(index, found_.subject).outcome != Outcome::pass && !object(refusal(index))) return false;
     }
     return true;
@@ -195,13 +195,13 @@ class Examination {
            object(kNotTheOptimiser);
   }
 
-  Specimen found_;
-  const Specimen* best_;
+  FailingCase found_;
+  const FailingCase* best_;
   const Criterion& criterion_;
-  Bench& bench_;
+  JobWorkers& workers_;
   std::optional<Run> checked_;  ///< on Oclgrind, if it got to the end
   Run trusted_;
-  Station* giver_ = nullptr;
+  WarmWorker* giver_ = nullptr;
   std::size_t asked_ = 0;
 };
 
@@ -211,16 +211,17 @@ std::string refusal_by(const Device& reference) {
   return "it does not pass on " + describe(reference.identity);
 }
 
-Bench::Bench(const Criterion& criterion)
-    : suspect(std::make_unique<Station>(criterion.suspect, criterion.keep_caches)) {
-  for (const Device& device : criterion.references) references.push_back(std::make_unique<Station>(device, false));
+JobWorkers::JobWorkers(const Criterion& criterion)
+    : suspect(std::make_unique<WarmWorker>(criterion.suspect, criterion.keep_caches)) {
+  for (const Device& device : criterion.references) references.push_back(std::make_unique<WarmWorker>(device, false));
   if (!criterion.oclgrind) return;
-  races = std::make_unique<Station>(with_check(*criterion.oclgrind, "OCLGRIND_DATA_RACES"), false);
-  values = std::make_unique<Station>(with_check(*criterion.oclgrind, "OCLGRIND_UNINITIALIZED"), false);
+  races = std::make_unique<WarmWorker>(with_check(*criterion.oclgrind, "OCLGRIND_DATA_RACES"), false);
+  values = std::make_unique<WarmWorker>(with_check(*criterion.oclgrind, "OCLGRIND_UNINITIALIZED"), false);
 }
 
-std::optional<Specimen> examine(const Case& candidate, const Specimen* best, const Criterion& criterion, Bench& bench) {
-  return Examination(candidate, best, criterion, bench).conduct();
+std::optional<FailingCase> test_candidate(const Case& candidate, const FailingCase* best, const Criterion& criterion,
+                                          JobWorkers& workers) {
+  return CandidateTest(candidate, best, criterion, workers).run_all();
 }
 
 }  // namespace clrepro

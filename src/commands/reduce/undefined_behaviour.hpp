@@ -3,7 +3,7 @@
 #include <set>
 #include <string>
 
-#include "commands/reduce/station.hpp"
+#include "commands/reduce/warm_worker.hpp"
 
 namespace clrepro {
 

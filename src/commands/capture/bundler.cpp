@@ -1,4 +1,4 @@
-#include "commands/capture/workshop.hpp"
+#include "commands/capture/bundler.hpp"
 
 #include <cmath>
 
@@ -42,7 +42,7 @@ bool computes_in_half(const CaseDraft& draft) {
 
 }  // namespace
 
-Workshop::Workshop(const CaptureSettings& settings, const Templates& templates, CaptureResult& result)
+Bundler::Bundler(const CaptureSettings& settings, const Templates& templates, CaptureResult& result)
     : settings_(settings), templates_(templates), result_(result) {
   installed_ = runner_.survey(find_drivers(settings.icds)).devices;
   if (settings.has_reference()) {
@@ -55,11 +55,11 @@ Workshop::Workshop(const CaptureSettings& settings, const Templates& templates, 
   runner_.keep_only({});  // the application should have the devices to itself
 }
 
-fs::path Workshop::loader() const {
+fs::path Bundler::loader() const {
   return installed_.empty() ? "" : installed_[0].loader_path;
 }
 
-const Device* Workshop::find_device(const SeenDevice& seen) {
+const Device* Bundler::find_device(const SeenDevice& seen) {
   const auto [place, is_new] = found_.try_emplace(seen);
   std::optional<Device>& device = place->second;
   if (is_new) device = device_like(installed_, seen);
@@ -73,13 +73,13 @@ const Device* Workshop::find_device(const SeenDevice& seen) {
   return device ? &*device : nullptr;
 }
 
-CaseDraft Workshop::draft_build(const Trace& trace, std::uint64_t build) {
+CaseDraft Bundler::draft_build(const Trace& trace, std::uint64_t build) {
   CaseDraft draft = draft_program(trace, {build});
   draft.variant().timeout_seconds = allowed_seconds(trace);
   return draft;
 }
 
-CaseDraft Workshop::draft_launches(const Trace& trace, const SavedLaunches& launches) {
+CaseDraft Bundler::draft_launches(const Trace& trace, const SavedLaunches& launches) {
   std::vector<std::uint64_t> builds;
   for (const SavedLaunch* launch : launches) {
     const LaunchRecord& record = launch->record;
@@ -112,7 +112,7 @@ CaseDraft Workshop::draft_launches(const Trace& trace, const SavedLaunches& laun
   return draft;
 }
 
-Run Workshop::replay(const Case& subject, const Device* device, RunOptions options) {
+Run Bundler::replay(const Case& subject, const Device* device, RunOptions options) {
   if (device == nullptr) {
     return {subject.name, "base", {}, Outcome::not_run, "", "the application's device was not found outside it"};
   }
@@ -124,14 +124,14 @@ Run Workshop::replay(const Case& subject, const Device* device, RunOptions optio
   return run;
 }
 
-const Environment& Workshop::environment_of(const Device& device) {
+const Environment& Bundler::environment_of(const Device& device) {
   for (const auto& [identity, environment] : environments_) {
     if (identity == device.identity) return environment;
   }
   return environments_.emplace_back(device.identity, probe_environment(device, false)).second;
 }
 
-void Workshop::complete(CaseDraft& draft, const std::string& name, const std::string& title, const SeenDevice& device) {
+void Bundler::complete(CaseDraft& draft, const std::string& name, const std::string& title, const SeenDevice& device) {
   const std::string& application = draft.application;
   Case& subject = draft.subject;
   subject.name = name;
@@ -147,7 +147,7 @@ void Workshop::complete(CaseDraft& draft, const std::string& name, const std::st
   subject = regenerate_case(subject);
 }
 
-void Workshop::write(const CaseDraft& draft, std::vector<Run> runs, CapturedBundle bundle) {
+void Bundler::write(const CaseDraft& draft, std::vector<Run> runs, CapturedBundle bundle) {
   bundle.path = settings_.folder / (draft.subject.name + ".zip");
   for (int number = 2; fs::exists(bundle.path); ++number) {
     bundle.path = settings_.folder / fmt::format("{}-{}.zip", draft.subject.name, number);
@@ -164,7 +164,7 @@ void Workshop::write(const CaseDraft& draft, std::vector<Run> runs, CapturedBund
   result_.bundles.push_back(std::move(bundle));
 }
 
-void Workshop::attempt(const std::string& subject, const std::function<void()>& work) {
+void Bundler::attempt(const std::string& subject, const std::function<void()>& work) {
   settings_.on_progress("making a case of " + subject);
   try {
     work();

@@ -1,4 +1,4 @@
-#include "os/question_line.hpp"
+#include "os/test_script_server.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -15,7 +15,7 @@ constexpr std::size_t kQuestionDigits = 10;
 
 }  // namespace
 
-QuestionLine::QuestionLine(const std::string& default_file) {
+TestScriptServer::TestScriptServer(const std::string& default_file) {
   const fs::path pipe = folder_.path() / "questions";
   if (mkfifo(pipe.c_str(), S_IRUSR | S_IWUSR) != 0) fail_with_errno("make " + pipe.string());
   questions_ = Descriptor(open(pipe.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC));
@@ -29,7 +29,7 @@ printf %s "${{me##*/}}" > "${{0%/*}}/questions" && read -r answer <&3 && [ "$ans
   fs::permissions(script(), fs::perms::owner_all);
 }
 
-std::optional<QuestionLine::Question> QuestionLine::next(double seconds) {
+std::optional<TestScriptServer::Question> TestScriptServer::next(double seconds) {
   std::array awaited{Awaited{questions_.number()}};
   std::string asker(kQuestionDigits, ' ');
   if (!await_any(awaited, deadline_in(seconds)) || read_some(questions_.number(), asker) != kQuestionDigits)
@@ -37,7 +37,7 @@ std::optional<QuestionLine::Question> QuestionLine::next(double seconds) {
   return Question{asker, read_text_if_any(folder_.path() / (asker + ".file"))};
 }
 
-void QuestionLine::answer(const Question& question, bool yes) {
+void TestScriptServer::answer(const Question& question, bool yes) {
   const fs::path pipe = folder_.path() / question.asker;
   const Descriptor asker(open(pipe.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC));
   std::error_code ignored;

@@ -13,15 +13,15 @@ namespace clrepro {
 using CellKey = std::pair<std::string, std::size_t>;
 
 /// What a run is of. Only the same run may be resumed.
-struct JournalHeading {
+struct ResultsLogHeading {
   std::vector<Column> columns;
   Shard shard;
   std::string selection;
   std::string settings;  ///< a digest of the options and the drivers' files
 };
 
-struct JournalContent {
-  JournalHeading heading;
+struct ResultsLogContent {
+  ResultsLogHeading heading;
   Results results;
   std::set<CellKey> done;
   std::set<CellKey> running;                ///< when the file ends
@@ -30,17 +30,17 @@ struct JournalContent {
   std::size_t whole_bytes = 0;              ///< what follows was torn by a kill
 };
 
-bool is_journal(std::string_view bytes);
-JournalContent read_journal(std::string_view bytes, const std::string& file);
+bool is_results_log(std::string_view bytes);
+ResultsLogContent read_results_log(std::string_view bytes, const std::string& file);
 
 /// Saves results as they come, one JSON value a line. The caller keeps threads apart.
-class Journal {
+class ResultsLog {
  public:
   /// Without `resume`, an unfinished file is kept as FILE.old. A file of another kind is never overwritten.
-  Journal(const fs::path& file, const JournalHeading& heading, bool resume);
+  ResultsLog(const fs::path& file, const ResultsLogHeading& heading, bool resume);
 
   /// What the file held when the run was resumed.
-  JournalContent earlier;
+  ResultsLogContent earlier;
 
   /// On the disk before the case starts, for it may take the machine down.
   void note_start(const CellKey& cell, bool alone);

@@ -1,4 +1,4 @@
-#include "commands/regress/journal.hpp"
+#include "commands/regress/results_log.hpp"
 
 #include <algorithm>
 
@@ -8,17 +8,17 @@
 namespace clrepro {
 namespace {
 
-constexpr std::string_view kJournalStart = R"({"kind":"clrepro-results")";
+constexpr std::string_view kLogStart = R"({"kind":"clrepro-results")";
 
-JournalHeading heading_from_json(const JsonNode& node) {
+ResultsLogHeading heading_from_json(const JsonNode& node) {
   check_format(node);
-  JournalHeading heading{
+  ResultsLogHeading heading{
       {}, Shard::parse(node.at("shard").text()), node.at("selection").text(), node.text_or("settings")};
   for (const JsonNode& column : node.at("columns").items()) heading.columns.push_back(column_from_json(column));
   return heading;
 }
 
-class JournalReader {
+class ResultsLogReader {
  public:
   void read(const JsonNode& node) {
     if (content_.whole_bytes == 0) {
@@ -55,7 +55,7 @@ class JournalReader {
 
   void advance(std::size_t bytes) { content_.whole_bytes += bytes; }
 
-  JournalContent finish() {
+  ResultsLogContent finish() {
     count_cut_off();
     Results& results = content_.results;
     results.columns = content_.heading.columns;
@@ -73,14 +73,14 @@ class JournalReader {
     last_alone_.reset();
   }
 
-  JournalContent content_;
+  ResultsLogContent content_;
   std::map<CellKey, std::vector<Row>> rows_;
   std::set<CellKey> started_;  ///< since the last resumption, and not yet done
   std::optional<CellKey> last_alone_;
   bool finished_ = false;
 };
 
-void check_same_run(const JournalHeading& saved, const JournalHeading& now, const fs::path& file) {
+void check_same_run(const ResultsLogHeading& saved, const ResultsLogHeading& now, const fs::path& file) {
   const auto check = [&](bool same, std::string_view what) {
     if (!same) fail("cannot resume {}: {} since it was begun. Leave out --resume to start over", file.string(), what);
   };
@@ -91,12 +91,12 @@ void check_same_run(const JournalHeading& saved, const JournalHeading& now, cons
 
 }  // namespace
 
-bool is_journal(std::string_view bytes) {
-  return bytes.starts_with(kJournalStart);
+bool is_results_log(std::string_view bytes) {
+  return bytes.starts_with(kLogStart);
 }
 
-JournalContent read_journal(std::string_view bytes, const std::string& file) {
-  JournalReader reader;
+ResultsLogContent read_results_log(std::string_view bytes, const std::string& file) {
+  ResultsLogReader reader;
   for (std::size_t number = 1, end = bytes.find('\n'); end != std::string_view::npos;
        ++number, end = bytes.find('\n')) {
     // The limit on depth keeps a damaged line from overflowing the stack when it is copied.
@@ -110,19 +110,19 @@ JournalContent read_journal(std::string_view bytes, const std::string& file) {
     reader.advance(end + 1);
     bytes.remove_prefix(end + 1);
   }
-  JournalContent content = reader.finish();
+  ResultsLogContent content = reader.finish();
   if (content.whole_bytes == 0) fail("{}: the results end before their first line does", file);
   return content;
 }
 
-Journal::Journal(const fs::path& file, const JournalHeading& heading, bool resume)
+ResultsLog::ResultsLog(const fs::path& file, const ResultsLogHeading& heading, bool resume)
     : file_(file), columns_(heading.columns) {
   const Blob before = read_file(file);
-  if (!before.empty() && !is_journal(before.view())) {
+  if (!before.empty() && !is_results_log(before.view())) {
     fail("{} holds something other than results of regress, and is not overwritten; name another file", file.string());
   }
   if (resume && contains(before.view(), "\n")) {
-    earlier = read_journal(before.view(), file.string());
+    earlier = read_results_log(before.view(), file.string());
     check_same_run(earlier.heading, heading, file);
     file_.truncate(earlier.whole_bytes);
     note({{"event", "resumed"}});
@@ -141,35 +141,35 @@ Journal::Journal(const fs::path& file, const JournalHeading& heading, bool resum
   note(first);
 }
 
-void Journal::note_start(const CellKey& cell, bool alone) {
+void ResultsLog::note_start(const CellKey& cell, bool alone) {
   note({{"event", "start"}, {"case", cell.first}, {"column", cell.second}, {"alone", alone}});
   file_.sync();
 }
 
-void Journal::note_postponed(const CellKey& cell) {
+void ResultsLog::note_postponed(const CellKey& cell) {
   note({{"event", "postponed"}, {"case", cell.first}, {"column", cell.second}});
 }
 
-void Journal::note_done(const CellKey& cell, const std::vector<Row>& rows) {
+void ResultsLog::note_done(const CellKey& cell, const std::vector<Row>& rows) {
   Json runs = Json::array();
   for (const Row& row : rows) runs.emplace_back(row_to_json(row, columns_[row.column])).erase("device");
   note({{"event", "done"}, {"case", cell.first}, {"column", cell.second}, {"runs", std::move(runs)}});
 }
 
-void Journal::note_warning(const std::string& warning) {
+void ResultsLog::note_warning(const std::string& warning) {
   note({{"event", "warning"}, {"text", warning}});
 }
 
-void Journal::note_interrupted() {
+void ResultsLog::note_interrupted() {
   note({{"event", "interrupted"}});
 }
 
-void Journal::note_finished() {
+void ResultsLog::note_finished() {
   note({{"event", "finished"}});
   file_.sync();
 }
 
-void Journal::note(const Json& event) {
+void ResultsLog::note(const Json& event) {
   file_.append(compact_json(event) + "\n");
 }
 

@@ -1,4 +1,4 @@
-#include "commands/reduce/inspection.hpp"
+#include "commands/reduce/undefined_behaviour.hpp"
 
 #include <fmt/format.h>
 

@@ -6,13 +6,13 @@
 
 namespace clrepro {
 
-// The board is a file that `capture` and every process of the application map. It holds what changes at each call,
-// which would be too slow to write to the journal. A file of zeros is an empty board.
+// The shared state is a file that `capture` and every process of the application map. It holds what changes at each
+// call, which would be too slow to write to the journal. A file of zeros is the state at the start.
 
-/// Names the folder that holds the board and the journals.
+/// Names the folder that holds the shared state and the journals.
 constexpr const char* kCaptureFolderVariable = "CLREPRO_CAPTURE_FOLDER";
-constexpr const char* kBoardFile = "board";
-constexpr std::uint32_t kBoardVersion = 1;
+constexpr const char* kSharedStateFile = "shared-state";
+constexpr std::uint32_t kSharedStateVersion = 1;
 
 enum class Saving : std::uint32_t {
   nothing,
@@ -44,24 +44,24 @@ struct alignas(64) QueueSlot {
   std::atomic<std::uint64_t> last_launch;
 };
 
-struct KernelTally {
+struct KernelCounter {
   std::atomic<std::uint64_t> launches;
   std::atomic<std::uint64_t> last_launch;
 };
 
 /// The last entry of each table is shared by all that found no room.
-struct Board {
+struct SharedState {
   std::uint32_t version;
   CapturePlan plan;
   std::atomic<std::uint64_t> processes;
   std::atomic<std::uint64_t> last_id;  ///< for builds, memory and files
-  std::atomic<std::uint64_t> tallies_used;
+  std::atomic<std::uint64_t> counters_used;
   std::atomic<std::uint64_t> disk_used;
   std::atomic<std::uint64_t> lost_records;
   alignas(64) std::atomic<std::uint64_t> launches;
   std::array<ThreadSlot, 1024> threads;
   std::array<QueueSlot, 1024> queues;
-  std::array<KernelTally, 16384> tallies;
+  std::array<KernelCounter, 16384> counters;
 };
 
 }  // namespace clrepro

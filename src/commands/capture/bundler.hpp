@@ -7,9 +7,9 @@
 namespace clrepro {
 
 /// Turns what was seen into cases, replays them, and writes their bundles.
-class Workshop {
+class Bundler {
  public:
-  Workshop(const CaptureSettings& settings, const Templates& templates, CaptureResult& result);
+  Bundler(const CaptureSettings& settings, const Templates& templates, CaptureResult& result);
 
   const CaptureSettings& settings() const { return settings_; }
   CaptureResult& result() { return result_; }

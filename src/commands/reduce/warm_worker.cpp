@@ -1,4 +1,4 @@
-#include "commands/reduce/station.hpp"
+#include "commands/reduce/warm_worker.hpp"
 
 #include "util/error.hpp"
 
@@ -15,12 +15,12 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-Run Station::run(const Case& subject, RunOptions options, Deadline deadline) {
+Run WarmWorker::run(const Case& subject, RunOptions options, Deadline deadline) {
   const double left = -seconds_since(deadline);
   if (left <= 0) throw SearchStopped(kBudgetIsSpent);
   const double wanted = options.timeout_seconds.value_or(subject.variants[0].timeout_seconds);
   options.timeout_seconds = std::min(wanted, left);
-  if (++runs_ % kRunsForOneWorker == 0 || !is_warm_for(subject)) cool();
+  if (++runs_ % kRunsForOneWorker == 0 || !is_warm_for(subject)) stop();
   variables_ = subject.variants[0].variables;
   try {
     Run result = runner_.run(subject, subject.variants[0], device_, options);
@@ -32,7 +32,7 @@ Run Station::run(const Case& subject, RunOptions options, Deadline deadline) {
   }
 }
 
-void Station::warm_up(const DriverVariables& variables, Deadline deadline) {
+void WarmWorker::warm_up(const DriverVariables& variables, Deadline deadline) {
   Case empty{"empty kernel"};
   empty.variants.emplace_back().steps = {{Launch{"nothing", {1}}}};
   empty.files["kernel.cl"] = Blob("kernel void nothing(void) {}\n");
@@ -42,7 +42,7 @@ void Station::warm_up(const DriverVariables& variables, Deadline deadline) {
   run(empty, options, deadline);
 }
 
-void Station::cool() {
+void WarmWorker::stop() {
   runner_.retire_kept_worker(device_, kRetirementSeconds);
 }
 

@@ -17,9 +17,9 @@ class SearchStopped : public std::runtime_error {
 constexpr const char* kBudgetIsSpent = "the budget is spent";
 
 /// One device with one warm worker. One thread uses it at a time.
-class Station {
+class WarmWorker {
  public:
-  Station(Device device, bool keep_caches) : device_(std::move(device)), runner_(keep_caches) {}
+  WarmWorker(Device device, bool keep_caches) : device_(std::move(device)), runner_(keep_caches) {}
 
   /// A case that turns out to be invalid once it is built is `not-run`. The time limit is cut to what `deadline`
   /// leaves; a run that this cuts short throws SearchStopped.
@@ -29,7 +29,7 @@ class Station {
   }
   /// Starts a worker and has it build something.
   void warm_up(const DriverVariables& variables, Deadline deadline);
-  void cool();
+  void stop();
 
  private:
   Device device_;

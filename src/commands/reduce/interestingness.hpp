@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "commands/reduce/search.hpp"
-#include "commands/reduce/station.hpp"
+#include "commands/reduce/warm_worker.hpp"
 
 namespace clrepro {
 
@@ -24,13 +24,13 @@ struct Criterion {
 };
 
 /// The warm workers of one job.
-struct Bench {
-  explicit Bench(const Criterion& criterion);
+struct JobWorkers {
+  explicit JobWorkers(const Criterion& criterion);
 
-  std::unique_ptr<Station> suspect;
-  std::vector<std::unique_ptr<Station>> references;
-  std::unique_ptr<Station> races;  ///< these two are Oclgrind, and null without it
-  std::unique_ptr<Station> values;
+  std::unique_ptr<WarmWorker> suspect;
+  std::vector<std::unique_ptr<WarmWorker>> references;
+  std::unique_ptr<WarmWorker> races;  ///< these two are Oclgrind, and null without it
+  std::unique_ptr<WarmWorker> values;
 };
 
 // Objections that others look for.
@@ -44,6 +44,7 @@ std::string refusal_by(const Device& reference);
 
 /// Runs the guards and the suspect, the cheapest first. Nothing when the failure is gone, or a guard has an objection
 /// that it did not have to `best`. Without a best, objections are only listed.
-std::optional<Specimen> examine(const Case& candidate, const Specimen* best, const Criterion& criterion, Bench& bench);
+std::optional<FailingCase> test_candidate(const Case& candidate, const FailingCase* best, const Criterion& criterion,
+                                          JobWorkers& workers);
 
 }  // namespace clrepro

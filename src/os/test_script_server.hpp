@@ -8,8 +8,9 @@
 
 namespace clrepro {
 
-/// Lets another program ask us yes-or-no questions about files, through a shell script that starts nothing heavy.
-class QuestionLine {
+/// Gives a reducer such as C-Vise its interestingness test: a shell script that hands us a file and waits for yes or
+/// no.
+class TestScriptServer {
  public:
   struct Question {
     std::string asker;
@@ -17,7 +18,7 @@ class QuestionLine {
   };
 
   /// `script()` hands over the file that is its argument, or else `default_file` in its working folder.
-  explicit QuestionLine(const std::string& default_file);
+  explicit TestScriptServer(const std::string& default_file);
 
   /// Exits with 0 for yes.
   fs::path script() const { return folder_.path() / "ask"; }
