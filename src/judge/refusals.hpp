@@ -5,7 +5,7 @@
 
 #include "model/case.hpp"
 #include "model/device.hpp"
-#include "protocol/messages.hpp"
+#include "model/worker_reports.hpp"
 
 namespace clrepro {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/case.hpp"
-#include "protocol/messages.hpp"
+#include "model/worker_reports.hpp"
 
 namespace clrepro {
 

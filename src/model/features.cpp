@@ -1,6 +1,7 @@
 #include "model/features.hpp"
 
 #include "util/lookup.hpp"
+#include "util/overloaded.hpp"
 
 namespace clrepro {
 
@@ -23,9 +24,12 @@ Strings extra_features(const Variant& variant) {
   }
   for (const Step& step : variant.steps) {
     note(!step.waits.empty() || !event_of(step).empty() || step.callback, "events");
-    note(std::holds_alternative<Sync>(step.action), "synchronising steps");
-    note(std::holds_alternative<RectCopy>(step.action), "rectangular and image transfers");
-    note(std::holds_alternative<Map>(step.action), "mapping");
+    std::visit(Overloaded{[&](const Sync&) { note(true, "synchronising steps"); },
+                          [&](const RectCopy&) { note(true, "rectangular and image transfers"); },
+                          [&](const OneOf<Map, Unmap> auto&) { note(true, "mapping"); },
+                          [&](const OneOf<UserEvent, SetEvent> auto&) { note(true, "events"); },
+                          [](const OneOf<Launch, Write, Fill, Copy> auto&) {}},
+               step.action);
   }
   return features;
 }

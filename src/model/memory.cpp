@@ -75,6 +75,10 @@ Storage storage_of(const std::vector<Memory>& all, const Memory& memory) {
   return allocation == nullptr ? Storage::object : allocation->storage;
 }
 
+Storage storage_of(const std::vector<Memory>& all, const std::string& name) {
+  return storage_of(all, memory_named(all, name));
+}
+
 bool is_svm(Storage storage) {
   return storage == Storage::svm || storage == Storage::svm_fine;
 }

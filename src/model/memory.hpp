@@ -64,6 +64,7 @@ const Memory& memory_named(const std::vector<Memory>& all, const std::string& na
 std::size_t byte_origin(const std::vector<Memory>& all, const SubBuffer& part);
 /// A part of an allocation has its parent's.
 Storage storage_of(const std::vector<Memory>& all, const Memory& memory);
+Storage storage_of(const std::vector<Memory>& all, const std::string& name);
 bool is_svm(Storage storage);
 bool is_usm(Storage storage);
 /// Whether its flags, or those that it inherits, forbid the host to read it.

@@ -29,10 +29,12 @@ std::string describe(const Step& step) {
 }
 
 bool enqueues(const Step& step) {
-  if (const auto* copy = std::get_if<Copy>(&step.action)) return !copy->by_host;
-  if (std::holds_alternative<Sync>(step.action))
-    return is_sync(step, SyncKind::marker) || is_sync(step, SyncKind::barrier);
-  return !std::holds_alternative<UserEvent>(step.action) && !std::holds_alternative<SetEvent>(step.action);
+  return std::visit(
+      Overloaded{[](const OneOf<Launch, Write, Fill, RectCopy, Map, Unmap> auto&) { return true; },
+                 [](const Copy& copy) { return !copy.by_host; },
+                 [](const Sync& sync) { return sync.kind == SyncKind::marker || sync.kind == SyncKind::barrier; },
+                 [](const OneOf<UserEvent, SetEvent> auto&) { return false; }},
+      step.action);
 }
 
 bool blocks(const Step& step) {
@@ -71,11 +73,6 @@ std::size_t unit_size(const std::vector<Memory>& memory, const RectCopy& copy) {
   return (target.image() != nullptr ? target : memory_named(memory, copy.from.memory)).type.size();
 }
 
-std::size_t slice_pitch_for(const Image& image, const RectSide& host) {
-  if (image.kind == CL_MEM_OBJECT_IMAGE1D_ARRAY) return host.row_pitch;
-  return image.size.size() == 3 ? host.slice_pitch : 0;
-}
-
 std::vector<MemoryAccess> memory_used_by(const Step& step) {
   using Uses = std::vector<MemoryAccess>;
   Uses uses =
@@ -105,7 +102,7 @@ std::vector<MemoryAccess> memory_used_by(const Step& step) {
                             [](const Unmap& unmap) {
                               return Uses{{unmap.memory, false}};
                             },
-                            [](const auto&) { return Uses{}; }},
+                            [](const OneOf<UserEvent, SetEvent, Sync> auto&) { return Uses{}; }},
                  step.action);
   std::erase_if(uses, [](const MemoryAccess& use) { return use.name.empty(); });
   return uses;

@@ -160,9 +160,6 @@ std::size_t map_ended_by(const std::vector<Step>& steps, std::size_t unmap);
 /// The bytes of one unit of its origins, pitches and region.
 std::size_t unit_size(const std::vector<Memory>& memory, const RectCopy& copy);
 
-/// The slice pitch that reading or writing this image takes for host memory that is laid out as `host`.
-std::size_t slice_pitch_for(const Image& image, const RectSide& host);
-
 struct MemoryAccess {
   std::string name;
   bool may_write = false;

@@ -1,8 +1,27 @@
 #pragma once
 
-#include "protocol/messages.hpp"
+#include "model/case.hpp"
 
 namespace clrepro {
+
+enum class BuildRole {
+  whole,
+  unit,     ///< compiled, and kept for the next `linked`
+  library,  ///< the same, made into a library
+  linked,   ///< compiled, and linked with the units before it
+};
+
+/// One step of making a program, from source, SPIR-V or a binary.
+struct BuildRequest {
+  bool is_il = false;
+  std::string options;
+  bool is_binary = false;
+  std::string program;  ///< its name; empty for the main one
+  BuildRole role = BuildRole::whole;
+  std::string link_options;
+  bool reload = false;
+  bool save_binary = false;
+};
 
 struct PlannedBuild {
   const Program* unit;  ///< whose code the request carries

@@ -8,6 +8,8 @@
 
 #include "model/run.hpp"
 #include "model/step.hpp"
+#include "model/worker_reports.hpp"
+#include "plan/build_plan.hpp"
 
 namespace clrepro {
 
@@ -33,24 +35,7 @@ struct OpenRequest {
   bool timed = false;
 };
 
-enum class BuildRole {
-  whole,
-  unit,     ///< compiled, and kept for the next `linked`
-  library,  ///< the same, made into a library
-  linked,   ///< compiled, and linked with the units before it
-};
-
-/// Carries the source or SPIR-V. Answered by Built.
-struct BuildRequest {
-  bool is_il = false;
-  std::string options;
-  bool is_binary = false;
-  std::string program;  ///< its name; empty for the main one
-  BuildRole role = BuildRole::whole;
-  std::string link_options;
-  bool reload = false;
-  bool save_binary = false;
-};
+// A BuildRequest carries the code, and is answered by Built.
 
 /// Answered by Kernels.
 struct KernelsRequest {
@@ -68,17 +53,6 @@ struct RoundRequest {
   unsigned char fill_byte = kUnwrittenByte;
   bool timed = false;
 };
-
-/// What a step's event showed once all queues had finished.
-struct StepReport {
-  std::size_t step = 0;
-  std::int32_t status = 0;
-  std::uint32_t calls = 0;  ///< of its callback
-  std::int32_t called_with = 0;
-  std::uint64_t start = 0;  ///< of a timed launch, in nanoseconds
-  std::uint64_t end = 0;
-};
-using StepReports = std::vector<StepReport>;
 
 /// Answered by Done.
 struct ReleaseRequest {
@@ -105,11 +79,6 @@ struct Inventory {
   std::string loader_path;
   Properties loader;
   std::vector<PlatformListing> platforms;
-};
-
-struct Opened {
-  Strings unsupported_images;                  ///< the memories whose format the device does not list
-  std::optional<std::size_t> too_few_devices;  ///< how many the platform has, when the case needs more
 };
 
 struct Built {

@@ -10,6 +10,7 @@
 #include "judge/wording.hpp"
 #include "model/opencl_names.hpp"
 #include "plan/build_plan.hpp"
+#include "plan/memory_plan.hpp"
 #include "runner/argument_types.hpp"
 #include "source/program_text.hpp"
 #include "util/error.hpp"
@@ -19,22 +20,6 @@ namespace clrepro {
 namespace {
 
 constexpr std::size_t kLongestLog = 1 << 20;
-
-Parts round_data(const Variant& variant) {
-  Parts bulk;
-  for (const Memory& memory : variant.memory) {
-    bulk.push_back(memory.init
-                       ? add_padding(generate(*memory.init, memory.type.scalar, memory.lane_count()), memory.type)
-                       : Blob());
-  }
-  for (const Step& step : variant.steps) {
-    if (const auto* write = std::get_if<Write>(&step.action)) {
-      const ElementType& type = memory_named(variant.memory, write->memory).type;
-      bulk.push_back(add_padding(generate(write->data, type.scalar, write->lane_count), type));
-    }
-  }
-  return bulk;
-}
 
 Run unmet_expectation(const std::string& subject, const std::string& text) {
   Run verdict;

@@ -3,18 +3,17 @@
 #include <CL/cl.h>
 #include <fmt/format.h>
 
+#include "plan/memory_plan.hpp"
 #include "standalone/c_steps.hpp"
 #include "util/lookup.hpp"
 
 namespace clrepro {
 namespace {
 
-std::string c_flags(const Memory& memory) {
-  std::uint64_t flags = memory.flags;
-  if (memory.sub_buffer() == nullptr && (flags & CL_MEM_USE_HOST_PTR) == 0) flags |= CL_MEM_COPY_HOST_PTR;
-  if (memory.sub_buffer() == nullptr && (flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)) == 0)
-    flags |= CL_MEM_READ_WRITE;
-  return flags == 0 ? "0" : "CL_MEM_" + join(kMemoryFlags.names_in(flags), " | CL_MEM_");
+std::string c_declaration(const Memory& memory, std::uint64_t flags) {
+  return fmt::format("declare(\"{}\", {}, {}, {}, {})", memory.name, c_scalar_name(memory.type.scalar),
+                     memory.type.lanes, memory.count,
+                     flags == 0 ? "0" : "CL_MEM_" + join(kMemoryFlags.names_in(flags), " | CL_MEM_"));
 }
 
 class RoundTranslator {
@@ -33,12 +32,13 @@ class RoundTranslator {
     Strings lines;
     if (!kernel_names(variant_.steps).empty()) lines.emplace_back("cl_kernel kernel;");
     const std::string uses = join(work, "\n");
-    for (const bool sub_buffers : {false, true}) {
-      for (const Memory& memory : variant_.memory) {
-        if ((memory.sub_buffer() != nullptr) != sub_buffers) continue;
-        lines.push_back(fmt::format("memory mem_{} = {};", memory.name, memory_creation(memory)));
-        if (!contains_word(uses, "mem_" + memory.name)) lines.push_back(fmt::format("(void)mem_{};", memory.name));
-      }
+    for (const PlannedMemory& planned : plan_memory(variant_.memory)) {
+      const Memory& memory = variant_.memory[planned.index];
+      pool_.need({"memory"});
+      lines.push_back(
+          fmt::format("memory mem_{} = {};", memory.name,
+                      std::visit([&](const auto& call) { return creation(memory, call); }, planned.creation)));
+      if (!contains_word(uses, "mem_" + memory.name)) lines.push_back(fmt::format("(void)mem_{};", memory.name));
     }
     lines.push_back(uses);
     return lines;
@@ -50,43 +50,42 @@ class RoundTranslator {
                        : "NULL";
   }
 
-  std::string allocation(const Memory& memory, Storage storage, const std::string& declaration) {
-    pool_.need({"pointers"});
-    if (is_svm(storage)) pool_.need({"svm"});
-    if (is_usm(storage)) pool_.need({"usm", "require_extension"});
-    if (const SubBuffer* part = memory.sub_buffer()) {
-      pool_.need({"part"});
-      return fmt::format("part_of({}, mem_{}, {})", declaration, part->parent, part->offset);
-    }
-    return fmt::format("allocation({}, {},{}{})", declaration,
-                       to_upper(kStorageNames[static_cast<std::size_t>(storage)]), memory.init ? "\n    " : " ",
+  std::string creation(const Memory& memory, const CreateBuffer& call) {
+    pool_.need({"buffer", "create_buffer"});
+    return fmt::format("buffer({},{}{})", c_declaration(memory, call.flags), memory.init ? "\n    " : " ",
                        initial_data(memory));
   }
 
-  std::string memory_creation(const Memory& memory) {
-    pool_.need({"memory"});
-    const std::string declaration =
-        fmt::format("declare(\"{}\", {}, {}, {}, {})", memory.name, c_scalar_name(memory.type.scalar),
-                    memory.type.lanes, memory.count, c_flags(memory));
-    if (const Storage storage = storage_of(variant_.memory, memory); storage != Storage::object)
-      return allocation(memory, storage, declaration);
-    if (const SubBuffer* part = memory.sub_buffer()) {
-      pool_.need({"sub_buffer"});
-      return fmt::format("sub_buffer({}, mem_{}, {})", declaration, part->parent, part->offset);
-    }
-    const std::string init = initial_data(memory);
-    const Image* image = memory.image();
-    if (image == nullptr) {
-      pool_.need({"buffer", "create_buffer"});
-      return fmt::format("buffer({},{}{})", declaration, memory.init ? "\n    " : " ", init);
-    }
+  std::string creation(const Memory& memory, const CreateImage& call) {
+    const Image& image = *memory.image();
     pool_.need({"image"});
-    if (image->kind == CL_MEM_OBJECT_IMAGE1D_BUFFER) pool_.need({"buffer_image", "create_buffer"});
-    Sizes size = image->size;
+    if (image.kind == CL_MEM_OBJECT_IMAGE1D_BUFFER) pool_.need({"buffer_image", "create_buffer"});
+    Sizes size = image.size;
     size.resize(3);
-    return fmt::format("image({},\n    {}, {}, {}, {}, {})", declaration, kImageKinds.full_name_of(image->kind),
-                       kChannelOrders.full_name_of(image->order), kChannelTypes.full_name_of(image->channel),
-                       c_sizes(size), init);
+    return fmt::format("image({},\n    {}, {}, {}, {}, {})", c_declaration(memory, call.flags),
+                       kImageKinds.full_name_of(image.kind), kChannelOrders.full_name_of(image.order),
+                       kChannelTypes.full_name_of(image.channel), c_sizes(size), initial_data(memory));
+  }
+
+  std::string creation(const Memory& memory, const CreateSubBuffer& call) {
+    pool_.need({"sub_buffer"});
+    return fmt::format("sub_buffer({}, mem_{}, {})", c_declaration(memory, memory.flags), call.parent,
+                       memory.sub_buffer()->offset);
+  }
+
+  std::string creation(const Memory& memory, const AllocatePointer& call) {
+    pool_.need({"pointers"});
+    if (is_svm(call.storage)) pool_.need({"svm"});
+    if (is_usm(call.storage)) pool_.need({"usm", "require_extension"});
+    return fmt::format("allocation({}, {},{}{})", c_declaration(memory, memory.flags),
+                       to_upper(kStorageNames[static_cast<std::size_t>(call.storage)]), memory.init ? "\n    " : " ",
+                       initial_data(memory));
+  }
+
+  std::string creation(const Memory& memory, const PointInto& call) {
+    pool_.need({"part"});
+    return fmt::format("part_of({}, mem_{}, {})", c_declaration(memory, memory.flags), call.start.memory,
+                       memory.sub_buffer()->offset);
   }
 
   void add_checks(Strings& lines) {

@@ -1,5 +1,8 @@
+#include <cxxabi.h>
+
 #include <cstdio>
 #include <cstdlib>
+#include <exception>
 #include <filesystem>
 
 #include "os/child_setup.hpp"
@@ -8,13 +11,13 @@
 #include "util/overloaded.hpp"
 #include "worker/opencl/opencl_backend.hpp"
 #ifdef CLREPRO_LEVEL_ZERO
+#include "os/shared_file.hpp"
 #include "worker/level_zero/level_zero_backend.hpp"
 #endif
 
 namespace clrepro {
 namespace {
 
-template <typename Backend>
 void answer(Channel& channel, Backend& backend, const Request& request, Parts bulk) {
   std::visit(
       Overloaded{[&](const LoadRequest& load) {
@@ -39,11 +42,21 @@ void answer(Channel& channel, Backend& backend, const Request& request, Parts bu
       request);
 }
 
-template <typename Backend>
-[[noreturn]] void serve() {
-  Channel channel;
-  Backend backend(channel);
-  // Any other exception is the driver's. Left uncaught, it aborts with the thrower still on the stack.
+/// An exception of the worker's own must not read as the driver's crash. The C++ runtime is linked in privately, so
+/// the type of such an exception lies in this program, and that of a driver's does not.
+[[noreturn]] void end_on_uncaught_exception() {
+  const std::type_info* type = abi::__cxa_current_exception_type();
+  if (type == nullptr || library_holding(type) != library_holding(&typeid(Channel))) std::abort();
+  try {
+    throw;
+  } catch (const std::exception& error) {
+    Channel::send(WorkerFault{std::string("clrepro's worker failed, and the driver is not to blame: ") + error.what()});
+  }
+  std::_Exit(EXIT_FAILURE);
+}
+
+[[noreturn]] void serve(Channel& channel, Backend&& backend) {
+  // Other exceptions stay uncaught, so that a driver's aborts with the thrower still on the stack.
   while (auto parts = channel.receive()) {
     const Request request = decode_request(parts->front());
     parts->erase(parts->begin());
@@ -58,11 +71,11 @@ template <typename Backend>
   std::_Exit(EXIT_SUCCESS);
 }
 
-[[noreturn]] void serve_level_zero() {
+[[noreturn]] void serve_level_zero(Channel& channel) {
 #ifdef CLREPRO_LEVEL_ZERO
-  serve<LevelZeroBackend>();
+  serve(channel, LevelZeroBackend(channel));
 #else
-  Channel().receive();
+  channel.receive();
   Channel::send(Inventory{"this clrepro was built without Level Zero; install libze-dev, and build it again"});
   std::_Exit(EXIT_SUCCESS);
 #endif
@@ -78,11 +91,13 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): see ser
   }
   // The C++ runtime is linked in privately, so this handler sees the worker's allocations and not the driver's.
   std::set_new_handler([] { throw clrepro::OutOfMemory(); });
+  std::set_terminate(clrepro::end_on_uncaught_exception);
   clrepro::prepare_supervised_child(clrepro::kStackSocket);
   clrepro::enter_sandbox_if_asked();
   const std::string_view role = argv[2];
   if (role == "run" && argc > 3) clrepro::become_program(std::nullopt, argv + 3);
   if (role == "exec" && argc > 3) clrepro::become_program(clrepro::kWorkerChannel, argv + 3);
-  if (role == "level-zero") clrepro::serve_level_zero();
-  clrepro::serve<clrepro::OpenClBackend>();
+  clrepro::Channel channel;
+  if (role == "level-zero") clrepro::serve_level_zero(channel);
+  clrepro::serve(channel, clrepro::OpenClBackend(channel));
 }

@@ -2,22 +2,22 @@
 
 #include <optional>
 
+#include "worker/backend.hpp"
 #include "worker/level_zero/level_zero_round.hpp"
 
 namespace clrepro {
 
-/// Carries out the runner's requests through Level Zero. It moves data and judges nothing.
-class LevelZeroBackend {
+class LevelZeroBackend : public Backend {
  public:
   explicit LevelZeroBackend(Channel& channel) : channel_(channel) {}
 
-  Inventory load(const LoadRequest& request);
-  Opened open(const OpenRequest& request);
+  Inventory load(const LoadRequest& request) override;
+  Opened open(const OpenRequest& request) override;
   /// The code is SPIR-V.
-  Built build(const BuildRequest& request, const Blob& code);
-  Kernels create_kernels(const KernelsRequest& request);
-  Parts run_round(const RoundRequest& request, Parts bulk);
-  void release(const ReleaseRequest& request);
+  Built build(const BuildRequest& request, const Blob& code) override;
+  Kernels create_kernels(const KernelsRequest& request) override;
+  Parts run_round(const RoundRequest& request, Parts bulk) override;
+  void release(const ReleaseRequest& request) override;
 
  private:
   std::string native_binary();

@@ -21,23 +21,17 @@ std::array<std::uint32_t, 3> in_three_dimensions(const Sizes& sizes, std::uint32
 Parts LevelZeroRound::run(const RoundRequest& request, Parts bulk) {
   memory_ = request.memory;
   data_ = std::move(bulk);
-  next_write_ = memory_.size();
   channel_.enter(Stage::setup);
   const ze_command_list_desc_t list{ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC, nullptr, objects_.device.compute_group};
   channel_.call(CLREPRO_ZE(loader_, zeCommandListCreate), objects_.context, objects_.device.handle, &list, &list_);
-  for (std::size_t index = 0; index < memory_.size(); ++index) {
-    const Memory& memory = memory_[index];
-    if (memory.sub_buffer() != nullptr) continue;
-    allocate(memory);
-    Blob& initial = data_.at(index);
-    if (initial.empty()) initial = Blob(std::string(memory.byte_size(), static_cast<char>(request.fill_byte)));
-    append_copy(addresses_.at(memory.name), initial.data(), initial.size());
-    execute();
-    initial = Blob();
-  }
-  for (const Memory& memory : memory_) {
-    if (const SubBuffer* part = memory.sub_buffer())
-      addresses_[memory.name] = addresses_.at(part->parent) + byte_origin(memory_, *part);
+  for (const PlannedMemory& planned : plan_memory(memory_)) {
+    const Memory& memory = memory_[planned.index];
+    std::visit(
+        Overloaded{
+            [&](const CreateBuffer&) { create(memory, std::exchange(data_.at(planned.index), {}), request.fill_byte); },
+            [&](const CreateSubBuffer& part) { addresses_[memory.name] = addresses_.at(part.parent) + part.origin; },
+            [](const OneOf<CreateImage, AllocatePointer, PointInto> auto&) { refuse_beyond_buffers(); }},
+        planned.creation);
   }
   run_steps(request.steps);
 
@@ -59,7 +53,7 @@ void LevelZeroRound::release() {
     channel_.call(CLREPRO_ZE(loader_, zeMemFree), objects_.context, address);
 }
 
-void LevelZeroRound::allocate(const Memory& memory) {
+void LevelZeroRound::create(const Memory& memory, Blob initial, unsigned char fill_byte) {
   void* address = nullptr;
   if ((memory.flags & CL_MEM_ALLOC_HOST_PTR) != 0) {
     const ze_host_mem_alloc_desc_t on_host{ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC};
@@ -72,48 +66,43 @@ void LevelZeroRound::allocate(const Memory& memory) {
   }
   allocations_.push_back(address);
   addresses_[memory.name] = static_cast<char*>(address);
+  if (initial.empty()) initial = Blob(std::string(memory.byte_size(), static_cast<char>(fill_byte)));
+  append_copy(address, initial.data(), initial.size());
+  execute();
 }
 
 void LevelZeroRound::run_steps(const std::vector<Step>& steps) {
   const StdoutRedirection to_kernel_output(kKernelOutput);
-  for (std::size_t index = 0; index < steps.size(); ++index) {
-    const Step& step = steps[index];
-    channel_.enter(step.launch() != nullptr ? Stage::launch : Stage::transfer, index);
-    append(step.action);
-    if (step.finish || index + 1 == steps.size()) {
-      execute();
-    } else {
-      // The commands of a list may overlap, whereas a case's steps run in order.
+  const StepPlan plan = plan_steps(memory_, steps, false);
+  for (std::size_t index = 0; index < plan.steps.size(); ++index) {
+    const PlannedStep& step = plan.steps[index];
+    channel_.enter(step.stage, index);
+    for (const Call& call : step.calls) std::visit([this](const auto& kind) { make(kind); }, call);
+    // The commands of a list may overlap, whereas a case's steps run in order.
+    if (index + 1 < plan.steps.size() && !std::holds_alternative<Finish>(step.calls.back()))
       channel_.call(CLREPRO_ZE(loader_, zeCommandListAppendBarrier), list_, nullptr, 0U, nullptr);
-    }
   }
+  if (!plan.unfinished_queues.empty()) execute();
 }
 
-void LevelZeroRound::append(const Action& action) {
-  if (const auto* launch = std::get_if<Launch>(&action)) {
-    append_launch(*launch);
-  } else if (const auto* write = std::get_if<Write>(&action)) {
-    const Blob& data = data_.at(next_write_++);
-    append_copy(addresses_.at(write->memory) + write->offset * element_size(write->memory), data.data(), data.size());
-  } else if (const auto* fill = std::get_if<Fill>(&action)) {
-    const std::size_t size = fill->pattern.size();
-    channel_.call(CLREPRO_ZE(loader_, zeCommandListAppendMemoryFill), list_,
-                  addresses_.at(fill->memory) + fill->offset * size, fill->pattern.data(), size, fill->count * size,
-                  nullptr, 0U, nullptr);
-  } else {
-    const Copy& copy = std::get<Copy>(action);
-    const std::size_t size = element_size(copy.from);
-    append_copy(addresses_.at(copy.to) + copy.to_offset * size, addresses_.at(copy.from) + copy.from_offset * size,
-                copy.count * size);
-  }
+void LevelZeroRound::make(const WriteBuffer& call) {
+  const Blob& data = data_.at(memory_.size() + std::get<WrittenData>(call.from).number);
+  append_copy(addresses_.at(call.buffer) + call.offset, data.data(), call.bytes);
 }
 
-void LevelZeroRound::append_launch(const Launch& launch) {
-  LevelZeroKernel& kernel = objects_.kernels.at(launch.kernel);
-  for (std::uint32_t index = 0; index < launch.arguments.size(); ++index)
-    set_argument(kernel.handle, index, launch.arguments[index]);
-  const auto global = in_three_dimensions(launch.global, 1);
-  auto [x, y, z] = launch.local.empty() ? kernel.required_group : in_three_dimensions(launch.local, 1);
+void LevelZeroRound::make(const FillBuffer& call) {
+  channel_.call(CLREPRO_ZE(loader_, zeCommandListAppendMemoryFill), list_, addresses_.at(call.buffer) + call.offset,
+                call.pattern.data(), call.pattern.size(), call.bytes, nullptr, 0U, nullptr);
+}
+
+void LevelZeroRound::make(const CopyBuffer& call) {
+  append_copy(addresses_.at(call.to) + call.to_offset, addresses_.at(call.from) + call.from_offset, call.bytes);
+}
+
+void LevelZeroRound::make(const LaunchKernel& call) {
+  LevelZeroKernel& kernel = *kernel_;
+  const auto global = in_three_dimensions(call.global, 1);
+  auto [x, y, z] = call.local.empty() ? kernel.required_group : in_three_dimensions(call.local, 1);
   if (x == 0) {
     channel_.call(CLREPRO_ZE(loader_, zeKernelSuggestGroupSize), kernel.handle, global[0], global[1], global[2], &x, &y,
                   &z);
@@ -122,7 +111,7 @@ void LevelZeroRound::append_launch(const Launch& launch) {
   if (x == 0 || y == 0 || z == 0 || global[0] % x != 0 || global[1] % y != 0 || global[2] % z != 0)
     throw CallRefused(ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION);
   channel_.call(CLREPRO_ZE(loader_, zeKernelSetGroupSize), kernel.handle, x, y, z);
-  const auto offset = in_three_dimensions(launch.offset, 0);
+  const auto offset = in_three_dimensions(call.offset, 0);
   const bool has_offset = offset != std::array<std::uint32_t, 3>{};
   if (std::exchange(kernel.has_offset, has_offset) || has_offset)
     channel_.call(CLREPRO_ZE(loader_, zeKernelSetGlobalOffsetExp), kernel.handle, offset[0], offset[1], offset[2]);
@@ -135,15 +124,17 @@ void LevelZeroRound::append_copy(void* to, const void* from, std::size_t size) {
   channel_.call(CLREPRO_ZE(loader_, zeCommandListAppendMemoryCopy), list_, to, from, size, nullptr, 0U, nullptr);
 }
 
-void LevelZeroRound::set_argument(ze_kernel_handle_t kernel, std::uint32_t index, const Argument& argument) {
+void LevelZeroRound::make(const SetArgument& call) {
   const auto set = [&](std::size_t size, const void* value) {
-    channel_.call(CLREPRO_ZE(loader_, zeKernelSetArgumentValue), kernel, index, size, value);
+    channel_.call(CLREPRO_ZE(loader_, zeKernelSetArgumentValue), kernel_->handle, call.index, size, value);
   };
-  if (const auto* local = std::get_if<LocalArgument>(&argument)) return set(local->bytes, nullptr);
-  if (const auto* value = std::get_if<ValueArgument>(&argument)) return set(value->bytes.size(), value->bytes.data());
-  const auto* memory = std::get_if<MemoryArgument>(&argument);
-  const char* address = memory == nullptr ? nullptr : addresses_.at(memory->name);
-  set(sizeof address, &address);
+  const auto set_address = [&](const char* address) { set(sizeof address, &address); };
+  std::visit(Overloaded{[&](const MemoryArgument& memory) { set_address(addresses_.at(memory.name)); },
+                        [&](const NullArgument&) { set_address(nullptr); },
+                        [&](const LocalArgument& local) { set(local.bytes, nullptr); },
+                        [&](const ValueArgument& value) { set(value.bytes.size(), value.bytes.data()); },
+                        [](const OneOf<SamplerArgument, QueueArgument> auto&) { refuse_beyond_buffers(); }},
+             call.value);
 }
 
 void LevelZeroRound::execute() {

@@ -2,9 +2,13 @@
 
 #include <array>
 #include <map>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "plan/memory_plan.hpp"
+#include "plan/step_plan.hpp"
+#include "util/overloaded.hpp"
 #include "worker/level_zero/level_zero_listing.hpp"
 
 namespace clrepro {
@@ -35,15 +39,28 @@ class LevelZeroRound {
   void release();
 
  private:
-  void allocate(const Memory& memory);
+  void create(const Memory& memory, Blob initial, unsigned char fill_byte);
   void run_steps(const std::vector<Step>& steps);
-  void append(const Action& action);
-  void append_launch(const Launch& launch);
+  void make(const UseKernel& call) { kernel_ = &objects_.kernels.at(call.name); }
+  void make(const SetArgument& call);
+  void make(const LaunchKernel& call);
+  void make(const WriteBuffer& call);
+  void make(const FillBuffer& call);
+  void make(const CopyBuffer& call);
+  void make(const Finish& /*call*/) { execute(); }
+  void make(
+      const OneOf<SetPointerArgument, ReadBuffer, CopyPointer, FillPointer, CopyOnHost, ReadBufferRect, WriteBufferRect,
+                  CopyBufferRect, ReadImage, WriteImage, CopyImageToBuffer, CopyBufferToImage, CopyImage, MapBuffer,
+                  MapImage, MapSvm, UseMapping, UnmapObject, UnmapSvm, CreateUserEvent, SetUserEvent, SetCallback,
+                  EnqueueMarker, EnqueueBarrier, WaitForEvents, WaitForStep, Flush> auto& /*call*/) {
+    refuse_beyond_buffers();
+  }
+  [[noreturn]] static void refuse_beyond_buffers() {
+    throw std::logic_error("the case uses more than Level Zero's back end has");
+  }
   void append_copy(void* to, const void* from, std::size_t size);
-  void set_argument(ze_kernel_handle_t kernel, std::uint32_t index, const Argument& argument);
   /// Runs what the command list holds, waits for it, and empties the list.
   void execute();
-  std::size_t element_size(const std::string& name) const { return memory_named(memory_, name).type.size(); }
 
   Channel& channel_;
   LevelZeroObjects& objects_;
@@ -53,7 +70,7 @@ class LevelZeroRound {
   std::vector<void*> allocations_;
   std::map<std::string, char*> addresses_;
   Parts data_;  ///< a command reads it when the list runs, and not when it is appended
-  std::size_t next_write_ = 0;
+  LevelZeroKernel* kernel_ = nullptr;
   std::string incoming_;
 };
 

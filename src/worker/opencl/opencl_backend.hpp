@@ -2,22 +2,22 @@
 
 #include <optional>
 
+#include "worker/backend.hpp"
 #include "worker/opencl/opencl_programs.hpp"
 #include "worker/opencl/opencl_round.hpp"
 
 namespace clrepro {
 
-/// Carries out the runner's requests through OpenCL. It moves data and judges nothing.
-class OpenClBackend {
+class OpenClBackend : public Backend {
  public:
   explicit OpenClBackend(Channel& channel) : channel_(channel) {}
 
-  Inventory load(const LoadRequest& request);
-  Opened open(const OpenRequest& request);
-  Built build(const BuildRequest& request, const Blob& code);
-  Kernels create_kernels(const KernelsRequest& request);
-  Parts run_round(const RoundRequest& request, Parts bulk);
-  void release(const ReleaseRequest& request);
+  Inventory load(const LoadRequest& request) override;
+  Opened open(const OpenRequest& request) override;
+  Built build(const BuildRequest& request, const Blob& code) override;
+  Kernels create_kernels(const KernelsRequest& request) override;
+  Parts run_round(const RoundRequest& request, Parts bulk) override;
+  void release(const ReleaseRequest& request) override;
 
  private:
   Channel& channel_;

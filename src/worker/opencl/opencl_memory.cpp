@@ -1,6 +1,7 @@
 #include "worker/opencl/opencl_memory.hpp"
 
 #include "os/large_bytes.hpp"
+#include "util/overloaded.hpp"
 
 namespace clrepro {
 namespace {
@@ -10,14 +11,22 @@ constexpr Triple kImageOrigin{};
 
 }  // namespace
 
-void OpenClMemory::create_all(const std::vector<Memory>& all, Parts& initial, unsigned char fill_byte) {
+void OpenClMemory::create_all(const std::vector<Memory>& all, Parts data, unsigned char fill_byte) {
   memory_ = all;
-  for (std::size_t index = 0; index < memory_.size(); ++index) {
-    if (memory_[index].sub_buffer() == nullptr) create(memory_[index], std::move(initial.at(index)), fill_byte);
+  data_ = std::move(data);
+  for (const PlannedMemory& planned : plan_memory(memory_)) {
+    const Memory& memory = memory_[planned.index];
+    Blob initial = std::exchange(data_.at(planned.index), {});
+    if (initial.empty() && memory.sub_buffer() == nullptr)
+      initial = Blob(filled_bytes(memory.byte_size(), static_cast<char>(fill_byte)));
+    std::visit([&](const auto& call) { create(memory, call, initial); }, planned.creation);
   }
-  for (const Memory& memory : memory_) {
-    if (memory.sub_buffer() != nullptr) create_sub_buffer(memory);
-  }
+}
+
+const char* OpenClMemory::bytes(const HostBytes& source) const {
+  return std::visit(Overloaded{[&](const Pointer& place) -> const char* { return pointer(place); },
+                               [&](const WrittenData& data) { return data_.at(memory_.size() + data.number).data(); }},
+                    source);
 }
 
 void OpenClMemory::release() {
@@ -38,36 +47,44 @@ void OpenClMemory::release() {
   }
 }
 
-void* OpenClMemory::copy_to_pages(const Blob& bytes) {
-  void* pages = std::aligned_alloc(kPageSize, (bytes.size() + kPageSize - 1) / kPageSize * kPageSize);
+void* OpenClMemory::allocate_pages(std::size_t size) {
+  void* pages = std::aligned_alloc(kPageSize, (size + kPageSize - 1) / kPageSize * kPageSize);
   if (pages == nullptr) throw OutOfMemory();
-  host_memory_.emplace_back(pages, std::free);
-  return std::memcpy(pages, bytes.data(), bytes.size());
+  return host_memory_.emplace_back(pages, std::free).get();
 }
 
-void OpenClMemory::allocate(const Memory& memory, Storage kind, const Blob& initial) {
-  if (kind == Storage::host) {
-    pointers_[memory.name] = static_cast<char*>(copy_to_pages(initial));
-    return;
+void* OpenClMemory::host_pointer(std::uint64_t flags, const Blob& initial) {
+  if ((flags & CL_MEM_USE_HOST_PTR) == 0) return const_cast<char*>(initial.data());  // COPY_HOST_PTR only reads it
+  return std::memcpy(allocate_pages(initial.size()), initial.data(), initial.size());
+}
+
+void* OpenClMemory::allocate(Storage kind, std::size_t size) {
+  cl_context context = context_.handle();
+  switch (kind) {
+    case Storage::object: break;
+    case Storage::host: return allocate_pages(size);
+    case Storage::svm:
+    case Storage::svm_fine:
+      channel_.announce("clSVMAlloc");
+      return clSVMAlloc(context, CL_MEM_READ_WRITE | (kind == Storage::svm_fine ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0U),
+                        size, 0);
+    case Storage::usm_host:
+      return channel_.create(CLREPRO_EXTENSION(context_, clHostMemAllocINTEL), context, nullptr, size, 0U);
+    case Storage::usm_device:
+      return channel_.create(CLREPRO_EXTENSION(context_, clDeviceMemAllocINTEL), context, context_.device(), nullptr,
+                             size, 0U);
+    case Storage::usm_shared:
+      return channel_.create(CLREPRO_EXTENSION(context_, clSharedMemAllocINTEL), context, context_.device(), nullptr,
+                             size, 0U);
   }
-  const std::size_t size = initial.size();
-  void* address = nullptr;
-  if (is_svm(kind)) {
-    channel_.announce("clSVMAlloc");
-    address = clSVMAlloc(context_.handle(),
-                         CL_MEM_READ_WRITE | (kind == Storage::svm_fine ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0U), size, 0);
-  } else if (kind == Storage::usm_host) {
-    address = channel_.create(CLREPRO_EXTENSION(context_, clHostMemAllocINTEL), context_.handle(), nullptr, size, 0U);
-  } else if (kind == Storage::usm_device) {
-    address = channel_.create(CLREPRO_EXTENSION(context_, clDeviceMemAllocINTEL), context_.handle(), context_.device(),
-                              nullptr, size, 0U);
-  } else {
-    address = channel_.create(CLREPRO_EXTENSION(context_, clSharedMemAllocINTEL), context_.handle(), context_.device(),
-                              nullptr, size, 0U);
-  }
+  throw std::logic_error("a buffer has no pointer");
+}
+
+void OpenClMemory::create(const Memory& memory, const AllocatePointer& call, const Blob& initial) {
+  void* address = allocate(call.storage, initial.size());
   if (address == nullptr) throw CallRefused(CL_MEM_OBJECT_ALLOCATION_FAILURE);  // clSVMAlloc gives no code
   pointers_[memory.name] = static_cast<char*>(address);
-  copy_now(kind, address, initial.data(), size);
+  copy_now(call.storage, address, initial.data(), initial.size());
 }
 
 void OpenClMemory::copy_now(Storage kind, void* to, const void* from, std::size_t size) {
@@ -83,26 +100,15 @@ void OpenClMemory::copy_now(Storage kind, void* to, const void* from, std::size_
   }
 }
 
-void OpenClMemory::create(const Memory& memory, Blob initial, unsigned char fill_byte) {
-  const std::size_t size = memory.byte_size();
-  if (initial.empty()) initial = Blob(filled_bytes(size, static_cast<char>(fill_byte)));
-  if (const auto* allocation = std::get_if<Allocation>(&memory.kind))
-    return allocate(memory, allocation->storage, initial);
-  void* host = const_cast<char*>(initial.data());  // COPY_HOST_PTR only reads it
-  cl_mem_flags flags = memory.flags;
-  if ((flags & CL_MEM_USE_HOST_PTR) != 0) {
-    host = copy_to_pages(initial);
-  } else {
-    flags |= CL_MEM_COPY_HOST_PTR;
-  }
-  if ((flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)) == 0) flags |= CL_MEM_READ_WRITE;
-  objects_[memory.name] =
-      memory.image() != nullptr
-          ? create_image(memory, flags, host)
-          : cl::Memory(channel_.create(CLREPRO_API(clCreateBuffer), context_.handle(), flags, size, host), false);
+void OpenClMemory::create(const Memory& memory, const CreateBuffer& call, const Blob& initial) {
+  objects_[memory.name] = cl::Memory(channel_.create(CLREPRO_API(clCreateBuffer), context_.handle(), call.flags,
+                                                     initial.size(), host_pointer(call.flags, initial)),
+                                     false);
 }
 
-cl::Memory OpenClMemory::create_image(const Memory& memory, cl_mem_flags flags, void* host) {
+void OpenClMemory::create(const Memory& memory, const CreateImage& call, const Blob& initial) {
+  cl_mem_flags flags = call.flags;
+  void* host = host_pointer(flags, initial);
   const Image& image = *memory.image();
   const bool is_array = image.kind == CL_MEM_OBJECT_IMAGE1D_ARRAY || image.kind == CL_MEM_OBJECT_IMAGE2D_ARRAY;
   const std::size_t dimensions = image.size.size() - (is_array ? 1 : 0);
@@ -120,20 +126,19 @@ cl::Memory OpenClMemory::create_image(const Memory& memory, cl_mem_flags flags, 
     host = nullptr;
   }
   const cl_image_format format{image.order, image.channel};
-  return cl::Memory(channel_.create(CLREPRO_API(clCreateImage), context_.handle(), flags, &format, &description, host),
-                    false);
+  objects_[memory.name] = cl::Memory(
+      channel_.create(CLREPRO_API(clCreateImage), context_.handle(), flags, &format, &description, host), false);
 }
 
-void OpenClMemory::create_sub_buffer(const Memory& memory) {
-  const cl_buffer_region region{byte_origin(memory_, *memory.sub_buffer()), memory.byte_size()};
-  if (storage(memory.name) != Storage::object) {
-    pointers_[memory.name] = pointer(memory.sub_buffer()->parent) + region.origin;
-    return;
-  }
-  objects_[memory.name] =
-      cl::Memory(channel_.create(CLREPRO_API(clCreateSubBuffer), handle(memory.sub_buffer()->parent), memory.flags,
-                                 cl_buffer_create_type{CL_BUFFER_CREATE_TYPE_REGION}, &region),
-                 false);
+void OpenClMemory::create(const Memory& memory, const CreateSubBuffer& call, const Blob& /*initial*/) {
+  const cl_buffer_region region{call.origin, memory.byte_size()};
+  objects_[memory.name] = cl::Memory(channel_.create(CLREPRO_API(clCreateSubBuffer), handle(call.parent), memory.flags,
+                                                     cl_buffer_create_type{CL_BUFFER_CREATE_TYPE_REGION}, &region),
+                                     false);
+}
+
+void OpenClMemory::create(const Memory& memory, const PointInto& call, const Blob& /*initial*/) {
+  pointers_[memory.name] = pointer(call.start);
 }
 
 Blob OpenClMemory::read_back(const Memory& memory) {
@@ -144,7 +149,7 @@ Blob OpenClMemory::read_back(const Memory& memory) {
   std::string bytes = filled_bytes(size, static_cast<char>(kUnwrittenByte));
   cl_command_queue queue = context_.queue(kMainQueue);
   if (const Storage kind = storage(memory.name); kind != Storage::object) {
-    copy_now(kind, bytes.data(), pointer(memory.name), size);
+    copy_now(kind, bytes.data(), pointer({memory.name}), size);
     return Blob(std::move(bytes));
   }
   const Image* image = memory.image();

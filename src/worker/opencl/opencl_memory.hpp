@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 
+#include "plan/memory_plan.hpp"
 #include "worker/opencl/opencl_context.hpp"
 
 namespace clrepro {
@@ -12,29 +13,33 @@ class OpenClMemory {
  public:
   OpenClMemory(Channel& channel, OpenClContext& context) : channel_(channel), context_(context) {}
 
-  /// Takes each memory's initial bytes out of `initial`.
-  void create_all(const std::vector<Memory>& all, Parts& initial, unsigned char fill_byte);
+  /// `data` is the round's.
+  void create_all(const std::vector<Memory>& all, Parts data, unsigned char fill_byte);
   Blob read_back(const Memory& memory);
   void release();
 
-  const std::vector<Memory>& all() const { return memory_; }
   const Memory& named(const std::string& name) const { return memory_named(memory_, name); }
   Storage storage(const std::string& name) const { return storage_of(memory_, named(name)); }
   /// A buffer or an image has a handle, and all else a pointer.
   cl_mem handle(const std::string& name) const { return objects_.at(name)(); }
-  char* pointer(const std::string& name) const { return pointers_.at(name); }
+  char* pointer(const Pointer& place) const { return pointers_.at(place.memory) + place.byte; }
+  const char* bytes(const HostBytes& source) const;
 
  private:
-  void create(const Memory& memory, Blob initial, unsigned char fill_byte);
-  cl::Memory create_image(const Memory& memory, cl_mem_flags flags, void* host);
-  void create_sub_buffer(const Memory& memory);
-  void allocate(const Memory& memory, Storage kind, const Blob& initial);
-  void* copy_to_pages(const Blob& bytes);
+  void create(const Memory& memory, const CreateBuffer& call, const Blob& initial);
+  void create(const Memory& memory, const CreateImage& call, const Blob& initial);
+  void create(const Memory& memory, const CreateSubBuffer& call, const Blob& initial);
+  void create(const Memory& memory, const AllocatePointer& call, const Blob& initial);
+  void create(const Memory& memory, const PointInto& call, const Blob& initial);
+  void* allocate(Storage kind, std::size_t size);
+  void* host_pointer(std::uint64_t flags, const Blob& initial);
+  void* allocate_pages(std::size_t size);
   void copy_now(Storage kind, void* to, const void* from, std::size_t size);
 
   Channel& channel_;
   OpenClContext& context_;
   std::vector<Memory> memory_;
+  Parts data_;  ///< a write that does not block reads it later
   std::vector<std::shared_ptr<void>> host_memory_;
   std::vector<cl::Memory> support_buffers_;
   std::map<std::string, cl::Memory> objects_;

@@ -6,6 +6,11 @@
 namespace clrepro {
 namespace {
 
+template <typename Kind, typename Maker>
+concept MadeBy = requires(Maker& maker, const Kind& call) {
+  maker.make(call);
+};
+
 const std::size_t* data_or_null(const Sizes& sizes) {
   return sizes.empty() ? nullptr : sizes.data();
 }
@@ -13,9 +18,8 @@ const std::size_t* data_or_null(const Sizes& sizes) {
 }  // namespace
 
 Parts OpenClRound::run(const RoundRequest& request, Parts bulk) {
-  bulk_ = std::move(bulk);
   channel_.enter(Stage::setup);
-  memory_.create_all(request.memory, bulk_, request.fill_byte);
+  memory_.create_all(request.memory, std::move(bulk), request.fill_byte);
   run_steps(request);
 
   channel_.enter(Stage::read);
@@ -35,35 +39,26 @@ void OpenClRound::release() {
 
 void OpenClRound::run_steps(const RoundRequest& request) {
   const StdoutRedirection to_kernel_output(kKernelOutput);
-  std::size_t next_write = request.memory.size();
-  for (std::size_t index = 0; index < request.steps.size(); ++index) {
-    const Step& step = request.steps[index];
-    channel_.enter(stage_of(step), index);
-    schedule_.begin(index, step, request.timed && step.launch() != nullptr);
-    std::visit(Overloaded{[&](const Launch& action) { launch(action); },
-                          [&](const Write& action) { transfers_.write(action, bulk_.at(next_write++)); },
-                          [&](const UserEvent& action) { schedule_.perform(action); },
-                          [&](const SetEvent& action) { schedule_.perform(action); },
-                          [&](const Sync& action) { schedule_.perform(action); },
-                          [&](const auto& action) { transfers_.perform(action); }},
-               step.action);
-    schedule_.end();
+  const Overloaded maker{
+      [this](const OneOf<UseKernel, SetArgument, SetPointerArgument, LaunchKernel> auto& call) { make(call); },
+      [this](const MadeBy<OpenClTransfers> auto& call) { transfers_.make(call); },
+      [this](const MadeBy<OpenClSchedule> auto& call) { schedule_.make(call); }};
+  const StepPlan plan = plan_steps(request.memory, request.steps, request.timed);
+  for (std::size_t index = 0; index < plan.steps.size(); ++index) {
+    const PlannedStep& step = plan.steps[index];
+    channel_.enter(step.stage, index);
+    schedule_.begin(index, step);
+    for (const Call& call : step.calls) std::visit(maker, call);
   }
-  schedule_.finish_all();
+  for (const std::string& queue : plan.unfinished_queues) schedule_.make(Finish{queue});
 }
 
-void OpenClRound::set_argument(cl_kernel kernel, cl_uint index, const Argument& argument) {
+void OpenClRound::make(const SetArgument& call) {
   const auto set = [&](std::size_t size, const void* value) {
-    channel_.call(CLREPRO_API(clSetKernelArg), kernel, index, size, value);
+    channel_.call(CLREPRO_API(clSetKernelArg), kernel_, call.index, size, value);
   };
   const auto set_handle = [&](const void* handle) { set(sizeof handle, &handle); };
-  const auto set_memory = [&](const std::string& name) {
-    const Storage kind = memory_.storage(name);
-    if (kind == Storage::object) return set_handle(memory_.handle(name));
-    if (is_svm(kind)) return channel_.call(CLREPRO_API(clSetKernelArgSVMPointer), kernel, index, memory_.pointer(name));
-    channel_.call(CLREPRO_EXTENSION(context_, clSetKernelArgMemPointerINTEL), kernel, index, memory_.pointer(name));
-  };
-  std::visit(Overloaded{[&](const MemoryArgument& memory) { set_memory(memory.name); },
+  std::visit(Overloaded{[&](const MemoryArgument& memory) { set_handle(memory_.handle(memory.name)); },
                         [&](const NullArgument&) { set_handle(nullptr); },
                         [&](const QueueArgument& queue) { set_handle(context_.queue(queue.name)); },
                         [&](const LocalArgument& local) { set(local.bytes, nullptr); },
@@ -75,15 +70,21 @@ void OpenClRound::set_argument(cl_kernel kernel, cl_uint index, const Argument& 
                           samplers_.emplace_back(sampler, false);
                           set_handle(sampler);
                         }},
-             argument);
+             call.value);
 }
 
-void OpenClRound::launch(const Launch& launch) {
-  cl_kernel kernel = kernels_.at(launch.kernel)();
-  for (cl_uint index = 0; index < launch.arguments.size(); ++index)
-    set_argument(kernel, index, launch.arguments[index]);
-  schedule_.enqueue(CLREPRO_API(clEnqueueNDRangeKernel), kernel, static_cast<cl_uint>(launch.global.size()),
-                    data_or_null(launch.offset), launch.global.data(), data_or_null(launch.local));
+void OpenClRound::make(const SetPointerArgument& call) {
+  const char* pointer = memory_.pointer({call.memory});
+  switch (call.api) {
+    case PointerApi::svm: return channel_.call(CLREPRO_API(clSetKernelArgSVMPointer), kernel_, call.index, pointer);
+    case PointerApi::usm:
+      return channel_.call(CLREPRO_EXTENSION(context_, clSetKernelArgMemPointerINTEL), kernel_, call.index, pointer);
+  }
+}
+
+void OpenClRound::make(const LaunchKernel& call) {
+  schedule_.enqueue(CLREPRO_API(clEnqueueNDRangeKernel), kernel_, static_cast<cl_uint>(call.global.size()),
+                    data_or_null(call.offset), call.global.data(), data_or_null(call.local));
 }
 
 }  // namespace clrepro

@@ -22,8 +22,10 @@ class OpenClRound {
 
  private:
   void run_steps(const RoundRequest& request);
-  void set_argument(cl_kernel kernel, cl_uint index, const Argument& argument);
-  void launch(const Launch& launch);
+  void make(const UseKernel& call) { kernel_ = kernels_.at(call.name)(); }
+  void make(const SetArgument& call);
+  void make(const SetPointerArgument& call);
+  void make(const LaunchKernel& call);
 
   Channel& channel_;
   OpenClContext& context_;
@@ -31,7 +33,7 @@ class OpenClRound {
   OpenClMemory memory_{channel_, context_};
   OpenClSchedule schedule_{channel_, context_};
   OpenClTransfers transfers_{context_, memory_, schedule_};
-  Parts bulk_;
+  cl_kernel kernel_ = nullptr;
   std::vector<cl::Sampler> samplers_;
 };
 
