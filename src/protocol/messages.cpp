@@ -12,7 +12,7 @@ auto fields(SubBuffer& v) { return std::tie(v.parent, v.offset); }
 auto fields(Memory& v) { return std::tie(v.name, v.type, v.count, v.flags, v.kind); }
 auto fields(MemoryArgument& v) { return std::tie(v.name); }
 auto fields(Launch& v) { return std::tie(v.kernel, v.global, v.local, v.offset, v.arguments); }
-auto fields(Write& v) { return std::tie(v.memory, v.offset); }
+auto fields(Write& v) { return std::tie(v.memory, v.offset, v.lane_count); }
 auto fields(Fill& v) { return std::tie(v.memory, v.offset, v.count, v.pattern); }
 auto fields(Copy& v) { return std::tie(v.from, v.to, v.from_offset, v.to_offset, v.count, v.by_host); }
 auto fields(Allocation& v) { return std::tie(v.storage); }
