@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Measures clrepro against its peers, each figure as a ratio within one run. Use a Release build on an idle machine.
 
-Parts: run, show, size, pack and refusals (the default); pack-large, which needs 20 GiB of memory and 15 GiB of disk;
-regress, capture and reduce, which run their own scripts; or all. Debian: zip unzip time python3-numpy
+Parts: run, size, pack, pack-ramp and refusals (the default); pack-large, which needs 20 GiB of memory and 15 GiB of
+disk; regress, capture and reduce, which run their own scripts; or all.
+Debian: zip unzip time python3-numpy
 """
 import argparse
 import hashlib
@@ -64,12 +65,6 @@ def small_bundle(clrepro: Path, icd: str, folder: Path) -> Path:
     return folder / "small.zip"
 
 
-def bench_show(clrepro: Path, icd: str, folder: Path) -> None:
-    bundle = small_bundle(clrepro, icd, folder)
-    race("show against unzip -t", lambda: seconds_of([clrepro, "show", bundle], folder),
-         lambda: seconds_of(["unzip", "-t", bundle], folder), 201)
-
-
 def bench_size(clrepro: Path, icd: str, folder: Path) -> None:
     bundle = small_bundle(clrepro, icd, folder)
     with zipfile.ZipFile(bundle) as archive:
@@ -104,28 +99,40 @@ def pack_once(clrepro: Path, icd: str, case: Path) -> tuple[float, int]:
     return seconds, peak
 
 
-def bench_pack(clrepro: Path, icd: str, folder: Path, mib: int = 256, turns: int = 5) -> None:
+def cpu_seconds_of_children() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
+def bench_pack(clrepro: Path, icd: str, folder: Path, mib: int = 256, turns: int = 3, ramp: bool = False) -> None:
     count = mib * MIB // 4
     case = write_case(folder / "case", count, {"file": "in.npy"}, {"file": "out.npy"})
-    values = numpy.random.default_rng(1).random(count, dtype=numpy.float32)
+    if ramp:
+        values = numpy.linspace(0, 1, count, dtype=numpy.float32)
+    else:
+        values = numpy.random.default_rng(1).random(count, dtype=numpy.float32)
     numpy.save(case / "in.npy", values)
     numpy.save(case / "out.npy", 2 * values)
     del values
-    ours, theirs, peak = [], [], 0
+    ours, theirs, cpu_ratios, peak = [], [], [], 0
     for _ in range(turns):
         for old in folder.glob("*.zip"):
             old.unlink()
         os.sync()
+        cpu_at_start = cpu_seconds_of_children()
         seconds, memory = pack_once(clrepro, icd, case)
+        cpu_after_ours = cpu_seconds_of_children()
         ours.append(seconds)
         peak = max(peak, memory)
         theirs.append(seconds_of(["zip", "-6", "../theirs.zip", "in.npy", "out.npy"], case))
+        cpu_ratios.append((cpu_seconds_of_children() - cpu_after_ours) / (cpu_after_ours - cpu_at_start))
     own, other = statistics.median(ours), statistics.median(theirs)
     seconds_of(["unzip", "-t", "ours.zip"], folder)
     sizes = [(folder / name).stat().st_size for name in ("ours.zip", "theirs.zip")]
-    print(f"pack of 2 x {mib} MiB against zip -6: {own:.2f} s against {other:.2f} s, {other / own:.1f}x faster "
-          f"(our turns took {min(ours):.2f} to {max(ours):.2f} s), "
-          f"{sizes[0] / sizes[1]:.2f}x the size; peak memory {peak / (2 * mib * MIB):.2f}x the declared")
+    print(f"pack of 2 x {mib} MiB of {'a ramp' if ramp else 'random floats'} against zip -6: "
+          f"{own:.2f} s against {other:.2f} s, {other / own:.1f}x faster "
+          f"(our turns took {min(ours):.2f} to {max(ours):.2f} s), {statistics.median(cpu_ratios):.1f}x in CPU time, "
+          f"{sizes[0] / sizes[1]:.3f}x the size; peak memory {peak / (2 * mib * MIB):.2f}x the declared")
 
 
 def altered_bundle(source: Path, target: Path, changes: dict[str, str]) -> Path:
@@ -179,11 +186,12 @@ def bench_refusals(clrepro: Path, icd: str, folder: Path) -> None:
 
 def main() -> None:
     own_parts: dict[str, Callable[[Path, str, Path], None]] = {
-        "run": bench_run, "show": bench_show, "size": bench_size, "pack": bench_pack, "refusals": bench_refusals,
+        "run": bench_run, "size": bench_size, "pack": bench_pack, "refusals": bench_refusals,
+        "pack-ramp": lambda clrepro, icd, folder: bench_pack(clrepro, icd, folder, turns=1, ramp=True),
         "pack-large": lambda clrepro, icd, folder: bench_pack(clrepro, icd, folder, 2560, 1)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("build", type=Path)
-    parser.add_argument("parts", nargs="*", default=["run", "show", "size", "pack", "refusals"])
+    parser.add_argument("parts", nargs="*", default=["run", "size", "pack", "pack-ramp", "refusals"])
     parser.add_argument("--icd", default="/etc/OpenCL/vendors/pocl.icd")
     options = parser.parse_args()
     clrepro = options.build.resolve() / "bin/clrepro"

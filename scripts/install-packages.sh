@@ -7,7 +7,7 @@ llvm=15
 if grep -qsx 'VERSION_CODENAME=trixie' /etc/os-release; then llvm=19; fi
 
 build=(build-essential cmake ninja-build pkg-config libfmt-dev nlohmann-json3-dev libcli11-dev libssl-dev libzip-dev
-  libdw-dev libisal-dev libkainjow-mustache-dev libstb-dev spirv-tools ocl-icd-opencl-dev opencl-clhpp-headers
+  libdw-dev libdeflate-dev libkainjow-mustache-dev libstb-dev spirv-tools ocl-icd-opencl-dev opencl-clhpp-headers
   libgumbo-dev libmimetic-dev pocl-opencl-icd)
 test=(doctest-dev librapidcheck-dev python3-pytest python3-pytest-xdist python3-numpy python3-jsonschema
   oclgrind cvise mesa-opencl-icd clinfo "llvm-$llvm" "llvm-spirv-$llvm" clang dpkg-dev file unzip git strace

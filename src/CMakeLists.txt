@@ -30,7 +30,7 @@ clrepro_folder(runner USES compiler device)
 clrepro_folder(reference USES runner)
 clrepro_folder(report USES format judge LIBRARIES ${STB_LIBRARY})
 clrepro_folder(standalone USES plan report)
-clrepro_folder(bundle USES compiler standalone LIBRARIES PkgConfig::LIBZIP PkgConfig::ISAL)
+clrepro_folder(bundle USES compiler standalone LIBRARIES PkgConfig::LIBZIP PkgConfig::LIBDEFLATE)
 clrepro_folder(commands/bless USES format runner)
 clrepro_folder(commands/capture USES bundle runner)
 clrepro_folder(commands/compile USES runner)
@@ -71,10 +71,6 @@ target_include_directories(clrepro_report SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR}
 add_executable(clrepro cli/main.cpp)
 target_link_libraries(clrepro PRIVATE clrepro_cli)
 set_target_properties(clrepro PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-if(NOT CLREPRO_SANITIZE)
-  # Looking up the shared one's symbols is a tenth of the time of `show`.
-  target_link_options(clrepro PRIVATE -static-libstdc++ -static-libgcc)
-endif()
 install(TARGETS clrepro DESTINATION bin)
 
 # Some drivers need a newer libstdc++ than the system's, and fail to load once that one is in the process.

@@ -2,12 +2,16 @@
 
 #include <fmt/chrono.h>
 
+#include <ctime>
+
 #include "bundle/limits.hpp"
 #include "bundle/run_files.hpp"
 #include "bundle/zip_reader.hpp"
+#include "bundle/zip_writer.hpp"
 #include "format/case_reader.hpp"
 #include "judge/timing.hpp"
 #include "os/interrupt.hpp"
+#include "os/process.hpp"
 #include "report/report.hpp"
 #include "standalone/standalone.hpp"
 #include "util/error.hpp"
@@ -61,6 +65,15 @@ std::string name_as_stored(CaseSource& offered, const std::string& file, const s
     if (!is_ascii(other) && stays_inside(other) && sha256(offered.use(other).view()) == hash) return other;
   }
   return file;
+}
+
+std::int64_t creation_time() {
+  const std::string fixed = variable("SOURCE_DATE_EPOCH");
+  if (fixed.empty()) return std::time(nullptr);
+  const auto seconds = parse_unsigned(fixed);
+  if (!seconds || *seconds > 1ULL << 36U)
+    fail("SOURCE_DATE_EPOCH is \"{}\"; it must be a number of seconds since 1970", fixed);
+  return static_cast<std::int64_t>(*seconds);
 }
 
 }  // namespace
@@ -132,11 +145,10 @@ Bundle read_case_or_bundle(const fs::path& path, Purpose purpose) {
   return {read_case_directory(path)};
 }
 
-void write_bundle(const fs::path& path, const Bundle& bundle, const Templates& templates,
-                  std::unique_ptr<BundleStart> start) {
+void write_bundle(const fs::path& path, const Bundle& bundle, const Templates& templates) {
   const Case& subject = bundle.subject;
-  if (!start || !start->fits(subject)) start = std::make_unique<BundleStart>(path, subject);
-  const std::string& top = start->top_folder();
+  const std::string top = slug(subject.name, 60);
+  const std::int64_t created = creation_time();
   FileTree files = bundle.files;
   for (const auto& [name, content] : subject.files) files["case/" + name] = content;
   Strings run_folders = bundle.run_folders;
@@ -147,19 +159,17 @@ void write_bundle(const fs::path& path, const Bundle& bundle, const Templates& t
   files["report.html"] = Blob(render_report(templates, subject, bundle.runs, {ReportFormat::html, top + ".zip"}));
   for (const auto& [name, content] : standalone_files(templates, subject)) files["standalone/" + name] = content;
 
-  Json manifest{
-      {"format", kFormat},          {"tool", "clrepro"},
-      {"version", CLREPRO_VERSION}, {"created", fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(start->created()))},
-      {"case", subject.name},       {"runs", run_folders}};
-  const std::map<std::string, std::string> written = start->await_hashes();
-  FileTree rest;
+  Json manifest{{"format", kFormat},          {"tool", "clrepro"},
+                {"version", CLREPRO_VERSION}, {"created", fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(created))},
+                {"case", subject.name},       {"runs", run_folders}};
+  FileTree entries;
   for (const auto& [name, content] : files) {
     throw_if_interrupted();
-    manifest["files"][name] = written.contains(name) ? written.at(name) : sha256(content.view());
-    if (!written.contains(name)) rest[name] = content;
+    manifest["files"][name] = sha256(content.view());
+    entries[fmt::format("{}/{}", top, name)] = content;
   }
-  rest[kManifest] = Blob(pretty_json(manifest));
-  start->finish(rest);
+  entries[top + "/" + kManifest] = Blob(pretty_json(manifest));
+  write_zip(path, entries, created);
 }
 
 }  // namespace clrepro

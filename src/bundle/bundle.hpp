@@ -1,10 +1,8 @@
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 
-#include "bundle/bundle_start.hpp"
 #include "model/case.hpp"
 #include "model/run.hpp"
 #include "os/files.hpp"
@@ -29,9 +27,7 @@ enum class Purpose { running, viewing };
 /// A case's folder gives a bundle without runs. A bundle that is to be run is held to the limits on that.
 Bundle read_case_or_bundle(const fs::path& path, Purpose purpose = Purpose::running);
 
-/// The runs must have been redacted. Times come from SOURCE_DATE_EPOCH when it is set. A `start` at the same path saves
-/// time.
-void write_bundle(const fs::path& path, const Bundle& bundle, const Templates& templates,
-                  std::unique_ptr<BundleStart> start = nullptr);
+/// The runs must have been redacted. Times come from SOURCE_DATE_EPOCH when it is set.
+void write_bundle(const fs::path& path, const Bundle& bundle, const Templates& templates);
 
 }  // namespace clrepro

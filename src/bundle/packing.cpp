@@ -32,15 +32,7 @@ Strings warnings_about_own_files(const Case& subject, const Redactor& redactor) 
 
 }  // namespace
 
-std::unique_ptr<BundleStart> start_packing(const Case& subject, const fs::path& path) {
-  const bool is_timed =
-      std::ranges::any_of(subject.variants, [](const Variant& one) { return one.expected.time.has_value(); });
-  // A kernel may take the machine down, and the start would then be left behind; so only where it pays.
-  return is_timed || !BundleStart::gains_time(subject) ? nullptr : std::make_unique<BundleStart>(path, subject);
-}
-
-Packed pack_bundle(Bundle& bundle, const fs::path& path, const Templates& templates, bool keep_whole_tombstones,
-                   std::unique_ptr<BundleStart> start) {
+Packed pack_bundle(Bundle& bundle, const fs::path& path, const Templates& templates, bool keep_whole_tombstones) {
   const bool is_new = bundle.files.empty();
   const Strings trimmed = is_new && !keep_whole_tombstones ? trim_tombstones(bundle.subject) : Strings{};
   if (is_new) drop_schema_paths(bundle.subject);
@@ -55,7 +47,7 @@ Packed pack_bundle(Bundle& bundle, const fs::path& path, const Templates& templa
     run.printed = shorten(run.printed, kLongestRecordedPrint);
   }
   note_recorded_times(bundle.subject, bundle.runs);
-  write_bundle(path, bundle, templates, std::move(start));
+  write_bundle(path, bundle, templates);
 
   Packed packed{path, fs::file_size(path), redactor.removed(), {}, trimmed};
   if (is_new) packed.warnings = warnings_about_own_files(bundle.subject, redactor);

@@ -16,11 +16,8 @@ struct Packed {
   Strings trimmed;  ///< what was left out of attachments, in sentences
 };
 
-/// Begins to write while the case is still to run. Nothing for a case that is timed, which that would disturb.
-std::unique_ptr<BundleStart> start_packing(const Case& subject, const fs::path& path);
-
 /// Redacts the bundle's new runs in place and writes it. Every bundle is written through here.
-Packed pack_bundle(Bundle& bundle, const fs::path& path, const Templates& templates, bool keep_whole_tombstones = false,
-                   std::unique_ptr<BundleStart> start = nullptr);
+Packed pack_bundle(Bundle& bundle, const fs::path& path, const Templates& templates,
+                   bool keep_whole_tombstones = false);
 
 }  // namespace clrepro

@@ -75,7 +75,7 @@ std::map<std::string, zip_stat_t> list_entries(zip_t* archive, const std::string
 }  // namespace
 
 FileTree read_zip(const fs::path& path) {
-  check_zip_directory(read_file(path).view(), path.string());
+  check_zip_directory(map_file(path).view(), path.string());
   const Archive archive = open_archive(path);
   const std::map<std::string, zip_stat_t> entries = list_entries(archive.get(), path.string());
   FileTree files;

@@ -1,29 +1,12 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 
-#include "bundle/growing_zip.hpp"
+#include "os/files.hpp"
 
 namespace clrepro {
 
-/// Writes a plain deflate zip, whole or not at all. The same calls give the same bytes.
-class ZipWriter {
- public:
-  ZipWriter(const fs::path& path, std::int64_t unix_time) : path_(path), file_(path), unix_time_(unix_time) {}
-
-  void add(const FileTree& files);
-  void finish() { file_.put_in_place(); }
-  /// From any thread: `add` soon fails.
-  void cancel() { is_cancelled_ = true; }
-  bool is_cancelled() const;
-
- private:
-  fs::path path_;
-  GrowingZip file_;
-  std::int64_t unix_time_;
-  bool is_empty_ = true;
-  std::atomic<bool> is_cancelled_ = false;
-};
+/// Writes a plain deflate zip, whole or not at all. The same files and time give the same bytes.
+void write_zip(const fs::path& path, const FileTree& files, std::int64_t unix_time);
 
 }  // namespace clrepro

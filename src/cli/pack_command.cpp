@@ -87,14 +87,13 @@ int pack_case(Console& console, const PackOptions& options) {
   for (const std::string& file : options.attachments) attach_file(bundle.subject, file);
   // A missing compiler shows before the long runs. The compiling comes after them, since scrubbing changes the case.
   std::vector<TargetSession> compilers(targets.begin(), targets.end());
-  std::unique_ptr<BundleStart> start = options.scrub ? nullptr : start_packing(bundle.subject, output);
   add_runs(bundle, options, notes);
   for (TargetSession& compiler : compilers) compiler.compile_all(bundle.subject, options.settings, bundle.runs);
   if (!options.settings.options.save_binary) {
     for (Run& run : bundle.runs) run.program_binary = Blob();
   }
   console.progress.show("writing " + output.string());
-  const Packed packed = pack_bundle(bundle, output, templates, options.keep_private, std::move(start));
+  const Packed packed = pack_bundle(bundle, output, templates, options.keep_private);
 
   const bool is_text = options.format == ReportFormat::text;
   if (!console.json) {

@@ -23,11 +23,7 @@ void parse_and_run(Console& console, int argc, const char* const* argv) {
   app.set_version_flag("--version", "clrepro " CLREPRO_VERSION);
   app.add_flag("--json", console.json)->group("");
   app.require_subcommand(0, 1);
-  // Setting up every command's options would be a sixth of the time of `show`.
-  const CommandEntry* named = argc > 1 ? find_by(kCommands, &CommandEntry::name, argv[1]) : nullptr;
-  for (const CommandEntry& command : kCommands) {
-    if (named == nullptr || named == &command) command.add(app, console);
-  }
+  for (const auto add : kCommands) add(app, console);
   app.footer(kOverview);
   Strings names;
   for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());

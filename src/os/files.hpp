@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,31 +13,23 @@ namespace clrepro {
 
 namespace fs = std::filesystem;
 
-/// Large files are mapped, not copied. A file that cannot be read is a UserError.
+/// A copy, which stays as it is when the file is saved again. A file that cannot be read is a UserError.
 Blob read_file(const fs::path& path);
+/// For a file that may be too large to copy. The bytes follow the file, so it must not change while they are in use.
+Blob map_file(const fs::path& path);
 /// For facts that a system may or may not offer, such as those in /proc. Empty when unreadable.
 std::string read_text_if_any(const fs::path& path);
-/// Writes aside and renames, so that a kill or a full disk leaves the old file or none. Makes missing folders.
+/// Has `make` write a file or a folder at a path aside, then syncs it, gives it the old one's mode and renames it. A
+/// kill or a full disk therefore leaves the old one or none. Makes missing folders.
+void commit_file(const fs::path& path, const std::function<void(const fs::path& draft)>& make);
+/// Commits these bytes.
 void write_file(const fs::path& path, std::string_view bytes);
 /// Writes in place, for folders that are thrown away on any failure.
 void write_tree(const fs::path& directory, const FileTree& files);
-/// Makes a new folder aside and renames it, so that it appears whole or not at all.
+/// Commits a new folder.
 void write_folder(const fs::path& directory, const FileTree& files);
 /// Throws a UserError now for an output path that would fail after long work.
 void check_writable(const fs::path& path);
-
-/// Goes through bytes in pieces. Of a mapped file, only the latest piece takes memory.
-class PassingReader {
- public:
-  explicit PassingReader(Blob content) : rest_(std::move(content)) {}
-
-  /// Empty at the end.
-  std::string_view next();
-
- private:
-  Blob piece_;
-  Blob rest_;
-};
 
 bool is_file(const fs::path& path);
 bool is_folder(const fs::path& path);

@@ -28,10 +28,6 @@ class Blob {
   Blob slice(std::size_t offset, std::size_t size = std::string_view::npos) const {
     return {owner_, bytes_.substr(offset, size)};
   }
-  template <typename Deleter>
-  bool is_freed_by() const {
-    return std::get_deleter<Deleter>(owner_) != nullptr;
-  }
   bool operator==(const Blob& other) const { return bytes_ == other.bytes_; }
 
  private:

@@ -37,10 +37,6 @@ bool steers_display(std::uint32_t value) {
          value == 0xFFFF;
 }
 
-bool is_plain_character(char letter) {
-  return letter >= ' ' && letter <= '~';
-}
-
 }  // namespace
 
 std::optional<std::string> to_utf8(std::string_view bytes, const std::string& encoding) {
@@ -80,8 +76,7 @@ std::string with_line_feeds(std::string text) {
 }
 
 std::string printable(std::string_view text) {
-  std::string safe(text.begin(), std::find_if_not(text.begin(), text.end(), is_plain_character));
-  text.remove_prefix(safe.size());
+  std::string safe;
   while (!text.empty()) {
     if (text.starts_with("\r\n")) text.remove_prefix(1);
     const CodePoint point = first_code_point(text);
@@ -96,8 +91,6 @@ std::string printable(std::string_view text) {
 }
 
 std::string printable_line(std::string_view text) {
-  if (std::all_of(text.begin(), text.end(), is_plain_character) && !contains(text, "  "))
-    return std::string(trim(text));
   return printable(join(split(text), " "));
 }
 

@@ -143,9 +143,7 @@ Strings wire_seeds() {
 
 Strings zip_seeds() {
   const ScratchDirectory scratch;
-  ZipWriter writer(scratch.path() / "a.zip", 0);
-  writer.add({{"top/a", Blob(std::string(100, 'a'))}, {"top/b/c", Blob("c")}});
-  writer.finish();
+  write_zip(scratch.path() / "a.zip", {{"top/a", Blob(std::string(100, 'a'))}, {"top/b/c", Blob("c")}}, 0);
   const std::string plain = read_file(scratch.path() / "a.zip").text();
   // The same with Zip64's end record and locator.
   const std::size_t end = plain.rfind("PK\5\6");

@@ -3,6 +3,7 @@
 #include "bundle/zip_reader.hpp"
 #include "bundle/zip_writer.hpp"
 #include "model/data.hpp"
+#include "os/append_file.hpp"
 #include "os/machine.hpp"
 #include "protocol/frame.hpp"
 #include "protocol/messages.hpp"
@@ -47,40 +48,47 @@ TEST_CASE("a message survives being read a byte at a time, and garbage is refuse
 TEST_CASE("a zip gives back small and large files") {
   const ScratchDirectory scratch;
   const FileTree files{{"a/empty", Blob()}, {"a/large", generate(RandomValues{1, 0, 1000}, Scalar::u32, 1 << 20)}};
-  ZipWriter writer(scratch.path() / "a.zip", 0);
-  writer.add(files);
-  writer.finish();
+  write_zip(scratch.path() / "a.zip", files, 0);
   CHECK(read_zip(scratch.path() / "a.zip") == files);
   CHECK(fs::file_size(scratch.path() / "a.zip") < 3 << 20);
 }
 
-TEST_CASE("a zip is added to in steps, and appears only when it is finished") {
+TEST_CASE("more large files than processors all reach the zip") {
   const ScratchDirectory scratch;
-  const fs::path path = scratch.path() / "a.zip";
-  FileTree files{{"z", generate(RandomValues{1, 0, 1000}, Scalar::u32, 5 << 20)}};
-  write_file(path, "old");
-  ZipWriter(path, 0).add(files);
-  CHECK(list_folder(scratch.path()) == std::vector{path});
-
-  ZipWriter writer(path, 0);
-  writer.add(files);
-  writer.add({{"a", Blob("later")}});
-  CHECK(read_file(path).view() == "old");
-  writer.finish();
-  files["a"] = Blob("later");
-  CHECK(read_zip(path) == files);
+  FileTree files;
+  for (std::size_t index = 0; index <= usable_processors(); ++index)
+    files[std::to_string(index)] = Blob(std::string((2 << 20) + index, static_cast<char>(index)));
+  write_zip(scratch.path() / "a.zip", files, 0);
+  CHECK((read_zip(scratch.path() / "a.zip") == files));
 }
 
-TEST_CASE("reading in passing leaves mapped and copied bytes as they were") {
+TEST_CASE("what was read stays as it was when the file is saved again") {
   const ScratchDirectory scratch;
-  const Blob copied = generate(RangeValues{1, 1}, Scalar::u32, 5 << 20);
-  write_tree(scratch.path(), {{"a", copied}});
-  const std::string original = copied.text().substr(100);
-  for (const Blob& content : {copied.slice(100), read_file(scratch.path() / "a").slice(100)}) {
-    PassingReader reader(content);
-    CHECK(sha256_of_pieces([&] { return reader.next(); }) == sha256(original));
-    CHECK((content.view() == original));
-  }
+  const Blob original(std::string(4 << 20, 'a'));
+  write_tree(scratch.path(), {{"data", original}});
+  const Blob read = read_file(scratch.path() / "data");
+  write_tree(scratch.path(), {{"data", Blob("shorter")}});
+  CHECK((read == original));
+}
+
+TEST_CASE("a committed file keeps the old one's mode, and a failed one leaves the old one") {
+  const ScratchDirectory scratch;
+  const fs::path path = scratch.path() / "file";
+  const fs::perms for_the_team = fs::perms::owner_read | fs::perms::group_read | fs::perms::group_write;
+  write_file(path, "first");
+  fs::permissions(path, for_the_team);
+  write_zip(path, {{"a", Blob("a")}}, 0);
+  CHECK(fs::status(path).permissions() == for_the_team);
+  write_file(path, "second");
+  CHECK(fs::status(path).permissions() == for_the_team);
+
+  const auto fail_halfway = [](const fs::path& draft) {
+    write_file(draft, "thi");
+    throw std::runtime_error("the disk is full");
+  };
+  CHECK_THROWS(commit_file(path, fail_halfway));
+  CHECK(read_file(path).view() == "second");
+  CHECK(list_folder(scratch.path()) == std::vector{path});
 }
 
 TEST_CASE("a GPU's PCI id and kernel module are found") {

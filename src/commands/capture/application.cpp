@@ -52,7 +52,7 @@ void append_path(std::string& list, const fs::path& path) {
 
 Application::Application(const CaptureSettings& settings, const fs::path& loader)
     : settings_(settings),
-      preloads_(settings.preload || (is_file(loader) && !contains(read_file(loader).view(), "OPENCL_LAYERS"))) {}
+      preloads_(settings.preload || (is_file(loader) && !contains(map_file(loader).view(), "OPENCL_LAYERS"))) {}
 
 Variables Application::variables(const fs::path& folder) const {
   Variables variables = current_variables();

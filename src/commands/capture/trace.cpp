@@ -139,7 +139,7 @@ void read_trace(const fs::path& folder, const SharedState& shared, const std::se
                 Trace& trace) {
   TraceReader reader(shared, trace);
   for (const fs::path& file : list_folder(folder)) {
-    if (file.extension() == kJournalEnding) reader.read_journal(read_file(file));
+    if (file.extension() == kJournalEnding) reader.read_journal(map_file(file));
   }
   reader.finish(stuck);
 }

@@ -194,7 +194,7 @@ Imported import_post_bytes(std::string_view bytes, const fs::path& file) {
 }
 
 Imported import_post(const fs::path& file, const ImportSettings& /*settings*/) {
-  return import_post_bytes(read_file(file).view(), file);
+  return import_post_bytes(map_file(file).view(), file);
 }
 
 }  // namespace clrepro

@@ -6,41 +6,50 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstring>
 #include <thread>
+#include <tuple>
 
 #include "os/descriptor.hpp"
 #include "os/interrupt.hpp"
+#include "os/large_bytes.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
 
 namespace clrepro {
 namespace {
 
-constexpr std::size_t kSmallestMappedFile = 1 << 20;
-
-struct Unmapper {
-  std::size_t size;
-  void operator()(void* start) const { munmap(start, size); }
-};
-
-std::optional<std::string> read_to_end(const Descriptor& file) {
-  std::string bytes;
-  std::array<char, 16384> buffer{};
-  for (;;) {
-    const ssize_t count = read(file.number(), buffer.data(), buffer.size());
-    if (count == 0) return bytes;
-    if (count < 0) return std::nullopt;
-    bytes.append(buffer.data(), static_cast<std::size_t>(count));
+/// Fills `bytes`, and goes on to the end of the file, which may have grown or shrunk since its size was taken.
+bool read_to_end(const Descriptor& file, std::string& bytes) {
+  constexpr std::size_t kLeastRoom = 4096;
+  for (std::size_t filled = 0;;) {
+    if (filled == bytes.size()) bytes.resize(2 * filled + kLeastRoom);
+    const ssize_t count = read(file.number(), bytes.data() + filled, bytes.size() - filled);
+    if (count <= 0) {
+      bytes.resize(filled);
+      return count == 0;
+    }
+    filled += static_cast<std::size_t>(count);
   }
 }
 
-Descriptor create_with(const fs::path& path, std::string_view bytes, const fs::path& name_in_errors) {
+/// With its size.
+std::pair<Descriptor, std::size_t> open_regular_file(const fs::path& path) {
+  // Non-blocking, or opening a FIFO would wait for a writer.
+  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status {};
+  if (!file.is_open() || fstat(file.number(), &status) != 0) {
+    fail("cannot read {}: {}", path.string(), std::strerror(errno));
+  }
+  if (!S_ISREG(status.st_mode)) fail("cannot read {}: it is not a regular file", path.string());
+  return {std::move(file), static_cast<std::size_t>(status.st_size)};
+}
+
+void create_with(const fs::path& path, std::string_view bytes, const fs::path& name_in_errors) {
   std::error_code ignored;  // the open below reports the cause
   fs::create_directories(path.parent_path(), ignored);
-  Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   if (!file.is_open()) fail_with_errno("write " + name_in_errors.string());
   while (!bytes.empty()) {
     throw_if_interrupted();
@@ -48,57 +57,60 @@ Descriptor create_with(const fs::path& path, std::string_view bytes, const fs::p
     if (count < 0) fail_with_errno("write " + name_in_errors.string());
     bytes.remove_prefix(static_cast<std::size_t>(count));
   }
-  return file;
 }
 
 }  // namespace
 
 Blob read_file(const fs::path& path) {
-  // Non-blocking, or opening a FIFO would wait for a writer.
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  struct stat status {};
-  if (!file.is_open() || fstat(file.number(), &status) != 0) {
-    fail("cannot read {}: {}", path.string(), std::strerror(errno));
-  }
-  if (!S_ISREG(status.st_mode)) fail("cannot read {}: it is not a regular file", path.string());
-  const auto size = static_cast<std::size_t>(status.st_size);
-  if (size >= kSmallestMappedFile) {
-    void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number(), 0);
-    if (start != MAP_FAILED) {
-      return {std::shared_ptr<void>(start, Unmapper{size}), {static_cast<const char*>(start), size}};
-    }
-  }
-  auto bytes = read_to_end(file);
-  if (!bytes) fail("cannot read {}: {}", path.string(), std::strerror(errno));
-  return Blob(std::move(*bytes));
+  const auto [file, size] = open_regular_file(path);
+  std::string bytes = filled_bytes(size + 1, '\0');
+  if (!read_to_end(file, bytes)) fail("cannot read {}: {}", path.string(), std::strerror(errno));
+  return Blob(std::move(bytes));
 }
 
-std::string_view PassingReader::next() {
-  constexpr std::size_t kPieceSize = 8 << 20;
-  if (piece_.is_freed_by<Unmapper>()) {
-    const auto into_page = reinterpret_cast<std::uintptr_t>(piece_.data()) % static_cast<std::size_t>(getpagesize());
-    madvise(const_cast<char*>(piece_.data()) - into_page, into_page + piece_.size(), MADV_DONTNEED);
-  }
-  piece_ = rest_.slice(0, kPieceSize);
-  rest_ = rest_.slice(piece_.size());
-  return piece_.view();
+Blob map_file(const fs::path& path) {
+  const auto [file, size] = open_regular_file(path);
+  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number(), 0);
+  if (start == MAP_FAILED) return read_file(path);
+  const std::shared_ptr<void> mapping(start, [length = size](void* mapped) { munmap(mapped, length); });
+  return {mapping, {static_cast<const char*>(start), size}};
 }
 
 std::string read_text_if_any(const fs::path& path) {
-  return read_to_end(Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK))).value_or("");
+  std::string text;
+  return read_to_end(Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)), text) ? text : "";
+}
+
+void commit_file(const fs::path& path, const std::function<void(const fs::path& draft)>& make) {
+  const auto require = [&](bool succeeded) {
+    if (!succeeded) fail_with_errno("write " + path.string());
+  };
+  // In a private folder, since the old file may be one that others cannot read.
+  const fs::path aside = fmt::format("{}.{}.part", path.string(), gettid());
+  const fs::path draft = aside / "draft";
+  std::error_code ignored;  // mkdir reports the cause
+  fs::create_directories(path.parent_path(), ignored);
+  fs::remove_all(aside, ignored);
+  require(mkdir(aside.c_str(), S_IRWXU) == 0);
+  try {
+    make(draft);
+    const Descriptor file(open(draft.c_str(), O_RDONLY | O_CLOEXEC));
+    if (struct stat old{}; stat(path.c_str(), &old) == 0) {
+      // Neither is possible for every user and on every file system, and the content matters more.
+      std::ignore = fchown(file.number(), static_cast<uid_t>(-1), old.st_gid);
+      fchmod(file.number(), old.st_mode & (S_ISDIR(old.st_mode) ? ALLPERMS : ACCESSPERMS));
+    }
+    require(fsync(file.number()) == 0 || errno == EINVAL);
+    require(rename(draft.c_str(), path.c_str()) == 0);
+  } catch (...) {
+    fs::remove_all(aside, ignored);
+    throw;
+  }
+  fs::remove(aside, ignored);
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {
-  const fs::path aside = fmt::format("{}.{}.part", path.string(), gettid());
-  try {
-    const Descriptor file = create_with(aside, bytes, path);
-    if (fsync(file.number()) != 0 || rename(aside.c_str(), path.c_str()) != 0) {
-      fail_with_errno("write " + path.string());
-    }
-  } catch (...) {
-    unlink(aside.c_str());
-    throw;
-  }
+  commit_file(path, [&](const fs::path& draft) { create_with(draft, bytes, path); });
 }
 
 void write_tree(const fs::path& directory, const FileTree& files) {
@@ -107,16 +119,7 @@ void write_tree(const fs::path& directory, const FileTree& files) {
 }
 
 void write_folder(const fs::path& directory, const FileTree& files) {
-  const fs::path target = (real_path(directory) / "").parent_path();
-  const fs::path aside = fmt::format("{}.{}.part", target.string(), gettid());
-  try {
-    write_tree(aside, files);
-    if (rename(aside.c_str(), target.c_str()) != 0) fail_with_errno("write " + directory.string());
-  } catch (...) {
-    std::error_code ignored;
-    fs::remove_all(aside, ignored);
-    throw;
-  }
+  commit_file((real_path(directory) / "").parent_path(), [&](const fs::path& draft) { write_tree(draft, files); });
 }
 
 void check_writable(const fs::path& path) {
