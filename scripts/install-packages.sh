@@ -8,7 +8,7 @@ if grep -qsx 'VERSION_CODENAME=trixie' /etc/os-release; then llvm=19; fi
 
 build=(build-essential cmake ninja-build pkg-config libfmt-dev nlohmann-json3-dev libcli11-dev libssl-dev libzip-dev
   libdw-dev libdeflate-dev libkainjow-mustache-dev libstb-dev spirv-tools ocl-icd-opencl-dev opencl-clhpp-headers
-  libgumbo-dev libmimetic-dev pocl-opencl-icd)
+  spirv-headers libre2-dev libicu-dev libxml2-dev libgmime-3.0-dev pocl-opencl-icd)
 test=(doctest-dev librapidcheck-dev python3-pytest python3-pytest-xdist python3-numpy python3-jsonschema
   oclgrind cvise mesa-opencl-icd clinfo "llvm-$llvm" "llvm-spirv-$llvm" clang dpkg-dev file unzip git strace
   gcc-mingw-w64-x86-64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross clfft-client clblast-tests zip p7zip-full

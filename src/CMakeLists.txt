@@ -13,7 +13,7 @@ function(clrepro_folder path)
   target_link_libraries(clrepro_${name} PUBLIC ${folder_USES} ${folder_LIBRARIES})
 endfunction()
 
-clrepro_folder(util LIBRARIES fmt::fmt-header-only nlohmann_json::nlohmann_json OpenSSL::Crypto)
+clrepro_folder(util LIBRARIES fmt::fmt-header-only nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::RE2 PkgConfig::ICU)
 clrepro_folder(os USES util LIBRARIES PkgConfig::LIBDW Threads::Threads ${CMAKE_DL_LIBS})
 clrepro_folder(model USES util)
 clrepro_folder(plan USES model)
@@ -35,7 +35,7 @@ clrepro_folder(commands/bless USES format runner)
 clrepro_folder(commands/capture USES bundle runner)
 clrepro_folder(commands/compile USES runner)
 clrepro_folder(commands/diff USES bundle)
-clrepro_folder(commands/import USES compiler format LIBRARIES ${GUMBO_LIBRARY} ${MIMETIC_LIBRARY})
+clrepro_folder(commands/import USES compiler format LIBRARIES PkgConfig::LIBXML2)
 clrepro_folder(commands/reduce USES format reference)
 clrepro_folder(commands/regress USES bundle runner)
 clrepro_folder(commands/replay USES bundle compile)
@@ -52,10 +52,18 @@ if(LEVEL_ZERO_INCLUDE_DIR)
   target_include_directories(clrepro_worker SYSTEM PUBLIC ${LEVEL_ZERO_INCLUDE_DIR})
   target_compile_definitions(clrepro_worker INTERFACE CLREPRO_LEVEL_ZERO)
 endif()
+target_include_directories(clrepro_source SYSTEM PUBLIC ${SPIRV_HEADERS_INCLUDE_DIR})
+if(GMIME_FOUND)
+  target_link_libraries(clrepro_import PRIVATE PkgConfig::GMIME)
+  target_compile_definitions(clrepro_import PRIVATE CLREPRO_GMIME)
+endif()
 
 # A library that the worker has loaded shadows the version that a driver ships. These files pull in shared
-# libraries, so they stay in objects of their own, which the worker does not link.
-set_source_files_properties(util/sha256.cpp source/source_text.cpp
+# libraries, so they stay in objects of their own, which the worker does not link; or the layer links them, and must
+# get nothing else of their folder.
+set_source_files_properties(util/sha256.cpp util/pattern.cpp util/encoding_icu.cpp
+                            util/json_document.cpp util/json_node.cpp
+                            source/source_text.cpp source/c_lexer.cpp source/build_options.cpp source/include_walker.cpp
                             os/linux/unwinder.cpp os/linux/supervised_process.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

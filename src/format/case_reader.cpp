@@ -10,7 +10,6 @@
 #include "format/program_reader.hpp"
 #include "format/step_reader.hpp"
 #include "format/variant_patch.hpp"
-#include "os/foreign_pattern.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
 #include "util/pattern.hpp"
@@ -39,10 +38,10 @@ Requirements read_requirements(const JsonNode& node) {
     least->reject("expected a version, such as \"2.0\"");
   }
   for (const char* key : {"platform", "device"}) {
-    if (const auto pattern = node.find(key); pattern && !matches_foreign_pattern("", pattern->text()).has_value()) {
+    if (const auto pattern = node.find(key); pattern && !matches_pattern("", pattern->text()).has_value()) {
       pattern->reject(
-          "this must be an extended regular expression of at most 200 characters that is quick to match; check it, or "
-          "make it simpler");
+          "this must be an extended regular expression of at most 200 characters, with no back-reference and no count "
+          "above 1000; check it, or make it simpler");
     }
   }
   Strings names = extensions ? extensions->texts() : Strings{};

@@ -9,11 +9,11 @@
 #include "judge/level_zero_refusals.hpp"
 #include "judge/signature.hpp"
 #include "model/opencl_names.hpp"
-#include "os/foreign_pattern.hpp"
 #include "source/program_text.hpp"
 #include "source/source_text.hpp"
 #include "source/spirv.hpp"
 #include "util/lookup.hpp"
+#include "util/pattern.hpp"
 
 namespace clrepro {
 namespace {
@@ -134,9 +134,9 @@ Reason other_device_refusal(const Requirements& needs, const Device& device) {
       !lists_language(device, version_in(needs.opencl_c))) {
     return fmt::format("the case needs OpenCL C {}, and the device has {}", needs.opencl_c, language);
   }
-  if (matches_foreign_pattern(device.identity.platform, needs.platform) == false)
+  if (matches_pattern(device.identity.platform, needs.platform) == false)
     return "the case is for platforms whose name matches " + needs.platform;
-  if (matches_foreign_pattern(device.identity.name, needs.device) == false)
+  if (matches_pattern(device.identity.name, needs.device) == false)
     return "the case is for devices whose name matches " + needs.device;
   return std::nullopt;
 }

@@ -1,25 +1,72 @@
 #include "source/spirv.hpp"
 
 #include <fmt/format.h>
+#include <spirv-tools/libspirv.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <memory>
 
 #include "model/element_type.hpp"
 
 namespace clrepro {
+namespace {
+
+constexpr std::array<std::uint32_t, 5> kPlainHeader{spv::MagicNumber, 0x00010000, 0, UINT32_MAX, 0};
+
+bool has_spirv_header(std::string_view bytes) {
+  const LaneView words(Scalar::u32, bytes);
+  return words.size() >= kPlainHeader.size() && words[0] == spv::MagicNumber;
+}
+
+struct SpirvReader {
+  std::string_view bytes;
+  std::size_t next_word = kPlainHeader.size();
+  std::vector<SpirvInstruction> instructions;
+
+  void take(std::uint32_t opcode, std::size_t words) {
+    instructions.push_back({static_cast<spv::Op>(opcode), bytes.substr(4 * (next_word + 1), 4 * (words - 1))});
+    next_word += words;
+  }
+};
+
+}  // namespace
+
+std::vector<SpirvInstruction> spirv_instructions(std::string_view bytes) {
+  if (!has_spirv_header(bytes)) return {};
+  std::vector<std::uint32_t> words(bytes.size() / 4);
+  std::memcpy(words.data(), bytes.data(), 4 * words.size());
+  const std::unique_ptr<spv_context_t, decltype(&spvContextDestroy)> context(spvContextCreate(SPV_ENV_UNIVERSAL_1_6),
+                                                                             &spvContextDestroy);
+  const auto on_instruction = [](void* state, const spv_parsed_instruction_t* instruction) {
+    static_cast<SpirvReader*>(state)->take(instruction->opcode, instruction->num_words);
+    return SPV_SUCCESS;
+  };
+  // The parser stops at whatever it does not know, which a driver may know well. So that instruction is taken as it
+  // is, and the rest is parsed as a module of its own.
+  SpirvReader reader{bytes};
+  while (reader.next_word < words.size()) {
+    const std::size_t start = reader.next_word - kPlainHeader.size();
+    std::ranges::copy(kPlainHeader, &words[start]);
+    spvBinaryParse(context.get(), &reader, &words[start], words.size() - start, nullptr, on_instruction, nullptr);
+    if (reader.next_word >= words.size()) break;
+    const std::uint32_t first_word = words[reader.next_word];
+    if (first_word >> spv::WordCountShift == 0) return {};
+    reader.take(first_word & spv::OpCodeMask, first_word >> spv::WordCountShift);
+  }
+  return std::move(reader.instructions);
+}
 
 std::optional<SpirvModule> describe_spirv(std::string_view bytes) {
-  constexpr Lane kMagic = 0x07230203;
-  constexpr Lane kOpCapability = 0x00020011;
-  constexpr Lane kFloat16 = 9;
-  constexpr Lane kFloat64 = 10;
-  constexpr std::size_t kHeaderWords = 5;
-
-  const LaneView words(Scalar::u32, bytes);
-  if (bytes.size() % 4 != 0 || words.size() < kHeaderWords || words[0] != kMagic) return std::nullopt;
-  SpirvModule module{version_in(fmt::format("{}.{}", words[1] >> 16U & 0xFFU, words[1] >> 8U & 0xFFU))};
-  // Capabilities come first in a module.
-  for (std::size_t at = kHeaderWords; at + 1 < words.size() && words[at] == kOpCapability; at += 2) {
-    module.uses_half |= words[at + 1] == kFloat16;
-    module.uses_double |= words[at + 1] == kFloat64;
+  if (bytes.size() % 4 != 0 || !has_spirv_header(bytes)) return std::nullopt;
+  const Lane version = LaneView(Scalar::u32, bytes)[1];
+  SpirvModule module{version_in(fmt::format("{}.{}", version >> 16U & 0xFFU, version >> 8U & 0xFFU))};
+  for (const auto& [operation, operands] : spirv_instructions(bytes)) {
+    if (operation != spv::Op::OpCapability || operands.empty()) break;
+    const auto capability = static_cast<spv::Capability>(LaneView(Scalar::u32, operands)[0]);
+    module.uses_half |= capability == spv::Capability::Float16;
+    module.uses_double |= capability == spv::Capability::Float64;
   }
   return module;
 }

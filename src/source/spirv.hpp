@@ -1,7 +1,9 @@
 #pragma once
 
 #include <optional>
+#include <spirv/unified1/spirv.hpp11>
 #include <string_view>
+#include <vector>
 
 #include "util/version.hpp"
 
@@ -16,5 +18,13 @@ struct SpirvModule {
 
 /// Nothing when the bytes are not SPIR-V. The module is not validated: a driver may be the one to refuse it.
 std::optional<SpirvModule> describe_spirv(std::string_view bytes);
+
+struct SpirvInstruction {
+  spv::Op operation;
+  std::string_view operands;  ///< in the module's bytes
+};
+
+/// Also those that are invalid or of a later version. None when the bytes cannot be divided into instructions.
+std::vector<SpirvInstruction> spirv_instructions(std::string_view bytes);
 
 }  // namespace clrepro

@@ -3,31 +3,16 @@
 #include <map>
 
 #include "source/kernel_signature.hpp"
+#include "source/spirv.hpp"
 
 namespace clrepro {
 namespace {
 
-/// The numbers that the SPIR-V specification gives them.
-enum class SpirvOp : std::uint32_t {
-  name = 5,
-  entry_point = 15,
-  execution_mode = 16,
-  integer = 21,
-  floating = 22,
-  vector = 23,
-  image = 25,
-  sampler = 26,
-  pointer = 32,
-  function = 54,
-  parameter = 55
-};
-enum class SpirvStorage : std::uint32_t { constant = 0, local = 4, global = 5 };
-
-std::uint32_t spirv_image_kind(Lane dimensions, bool is_array) {
+std::uint32_t spirv_image_kind(spv::Dim dimensions, bool is_array) {
   switch (dimensions) {
-    case 0: return is_array ? CL_MEM_OBJECT_IMAGE1D_ARRAY : CL_MEM_OBJECT_IMAGE1D;
-    case 1: return is_array ? CL_MEM_OBJECT_IMAGE2D_ARRAY : CL_MEM_OBJECT_IMAGE2D;
-    case 2: return CL_MEM_OBJECT_IMAGE3D;
+    case spv::Dim::Dim1D: return is_array ? CL_MEM_OBJECT_IMAGE1D_ARRAY : CL_MEM_OBJECT_IMAGE1D;
+    case spv::Dim::Dim2D: return is_array ? CL_MEM_OBJECT_IMAGE2D_ARRAY : CL_MEM_OBJECT_IMAGE2D;
+    case spv::Dim::Dim3D: return CL_MEM_OBJECT_IMAGE3D;
     default: return CL_MEM_OBJECT_IMAGE1D_BUFFER;
   }
 }
@@ -40,7 +25,7 @@ KernelParameter spirv_value(const std::string& type_name) {
 
 class SpirvSignatures {
  public:
-  void read(SpirvOp operation, std::string_view operands) {
+  void read(spv::Op operation, std::string_view operands) {
     const LaneView words(Scalar::u32, operands);
     const auto word = [&](std::size_t index) { return index < words.size() ? words[index] : 0; };
     const auto text = [&](std::size_t index) {
@@ -51,25 +36,32 @@ class SpirvSignatures {
       return names.contains(word(1)) ? spirv_value(names.at(word(1))) : KernelParameter{};
     };
     switch (operation) {
-      case SpirvOp::name: names_[word(0)] = text(1); break;
-      case SpirvOp::entry_point: kernels_[word(1)].name = text(2); break;
-      case SpirvOp::execution_mode:
-        if (word(1) == kLocalSizeMode && word(2) > 0 && word(3) > 0 && word(4) > 0 && kernels_.contains(word(0))) {
+      case spv::Op::OpName: names_[word(0)] = text(1); break;
+      case spv::Op::OpEntryPoint: kernels_[word(1)].name = text(2); break;
+      case spv::Op::OpExecutionMode:
+        if (static_cast<spv::ExecutionMode>(word(1)) == spv::ExecutionMode::LocalSize && word(2) > 0 && word(3) > 0 &&
+            word(4) > 0 && kernels_.contains(word(0))) {
           kernels_[word(0)].required_local = {word(2), word(3), word(4)};
         }
         break;
-      case SpirvOp::integer: types_[word(0)] = by_width({{8, "char"}, {16, "short"}, {32, "int"}, {64, "long"}}); break;
-      case SpirvOp::floating: types_[word(0)] = by_width({{16, "half"}, {32, "float"}, {64, "double"}}); break;
-      case SpirvOp::vector: types_[word(0)] = spirv_value(types_[word(1)].declaration + std::to_string(word(2))); break;
-      case SpirvOp::sampler: types_[word(0)] = {"", "sampler_t", ParameterKind::sampler}; break;
-      case SpirvOp::image:
+      case spv::Op::OpTypeInt:
+        types_[word(0)] = by_width({{8, "char"}, {16, "short"}, {32, "int"}, {64, "long"}});
+        break;
+      case spv::Op::OpTypeFloat: types_[word(0)] = by_width({{16, "half"}, {32, "float"}, {64, "double"}}); break;
+      case spv::Op::OpTypeVector:
+        types_[word(0)] = spirv_value(types_[word(1)].declaration + std::to_string(word(2)));
+        break;
+      case spv::Op::OpTypeSampler: types_[word(0)] = {"", "sampler_t", ParameterKind::sampler}; break;
+      case spv::Op::OpTypeImage:
         types_[word(0)] = {"",           "image",     ParameterKind::image,
-                           {},           0,           spirv_image_kind(word(2), word(4) != 0),
+                           {},           0,           spirv_image_kind(static_cast<spv::Dim>(word(2)), word(4) != 0),
                            word(8) == 0, word(8) == 1};
         break;
-      case SpirvOp::pointer: types_[word(0)] = pointer_to(types_[word(2)], static_cast<SpirvStorage>(word(1))); break;
-      case SpirvOp::function: function_ = word(1); break;
-      case SpirvOp::parameter:
+      case spv::Op::OpTypePointer:
+        types_[word(0)] = pointer_to(types_[word(2)], static_cast<spv::StorageClass>(word(1)));
+        break;
+      case spv::Op::OpFunction: function_ = word(1); break;
+      case spv::Op::OpFunctionParameter:
         if (kernels_.contains(function_)) {
           KernelParameter& parameter = kernels_[function_].parameters.emplace_back(types_[word(0)]);
           parameter.name = names_[word(1)];
@@ -77,6 +69,7 @@ class SpirvSignatures {
           parameter.sure = true;
         }
         break;
+      default: break;
     }
   }
 
@@ -88,19 +81,18 @@ class SpirvSignatures {
   }
 
  private:
-  static constexpr Lane kLocalSizeMode = 17;
-
   /// A struct that is passed by value is a pointer of another class, and stays unknown.
-  static KernelParameter pointer_to(const KernelParameter& target, SpirvStorage storage) {
-    const bool is_local = storage == SpirvStorage::local;
-    if (!is_local && storage != SpirvStorage::global && storage != SpirvStorage::constant) return {};
+  static KernelParameter pointer_to(const KernelParameter& target, spv::StorageClass storage) {
+    const bool is_local = storage == spv::StorageClass::Workgroup;
+    if (!is_local && storage != spv::StorageClass::CrossWorkgroup && storage != spv::StorageClass::UniformConstant)
+      return {};
     return {"",
             (is_local ? "local " : "global ") + (target.type ? target.type->name() : "void") + " *",
             is_local ? ParameterKind::local : ParameterKind::buffer,
             target.type,
             target.size,
             0,
-            storage == SpirvStorage::constant};
+            storage == spv::StorageClass::UniformConstant};
   }
 
   std::map<Lane, std::string> names_;
@@ -112,15 +104,8 @@ class SpirvSignatures {
 }  // namespace
 
 std::vector<KernelSignature> spirv_signatures(std::string_view module) {
-  constexpr std::size_t kHeaderWords = 5;
-  const LaneView words(Scalar::u32, module);
-  if (words.size() < kHeaderWords || words[0] != 0x07230203) return {};
   SpirvSignatures signatures;
-  for (std::size_t at = kHeaderWords; at < words.size(); at += words[at] >> 16U) {
-    const std::size_t length = words[at] >> 16U;
-    if (length == 0) return {};
-    signatures.read(static_cast<SpirvOp>(words[at] & 0xFFFFU), module.substr(4 * at + 4, 4 * length - 4));
-  }
+  for (const auto& [operation, operands] : spirv_instructions(module)) signatures.read(operation, operands);
   return signatures.kernels();
 }
 

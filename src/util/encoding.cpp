@@ -1,10 +1,9 @@
 #include "util/encoding.hpp"
 
-#include <iconv.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 
-#include "util/error.hpp"
 #include "util/text.hpp"
 
 namespace clrepro {
@@ -38,35 +37,6 @@ bool steers_display(std::uint32_t value) {
 }
 
 }  // namespace
-
-std::optional<std::string> to_utf8(std::string_view bytes, const std::string& encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
-  std::string input(bytes);
-  std::string output(input.size() * 4, '\0');
-  char* from = input.data();
-  char* to = output.data();
-  std::size_t unread = input.size();
-  std::size_t room = output.size();
-  const bool converted = iconv(converter, &from, &unread, &to, &room) == 0;
-  iconv_close(converter);
-  output.resize(output.size() - room);
-  return converted ? std::optional(std::move(output)) : std::nullopt;
-}
-
-std::string decode_text(std::string_view bytes, std::string_view file_name) {
-  if (bytes.starts_with("\xEF\xBB\xBF")) return std::string(bytes.substr(3));
-  const bool is_wide = bytes.starts_with({"\xFF\xFE\0\0", 4}) || bytes.starts_with({"\0\0\xFE\xFF", 4});
-  if (!is_wide && !bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) {
-    // Some Windows programs write no mark, but no other text starts with every second byte 0.
-    const bool is_unmarked = bytes.size() >= 4 && bytes[0] > 0 && bytes[1] == 0 && bytes[2] > 0 && bytes[3] == 0;
-    auto converted = is_unmarked ? to_utf8(bytes, "UTF-16LE") : std::nullopt;
-    return converted ? std::move(*converted) : std::string(bytes);
-  }
-  auto text = to_utf8(bytes, is_wide ? "UTF-32" : "UTF-16");
-  if (!text) fail("{}: starts like UTF-16 but is not; save it as UTF-8", file_name);
-  return std::move(*text);
-}
 
 std::string with_line_feeds(std::string text) {
   for (auto at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {

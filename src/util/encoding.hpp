@@ -1,18 +1,17 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
 namespace clrepro {
 
-/// UTF-8 from a text file's bytes: a byte-order mark is dropped, and UTF-16 and UTF-32 are converted.
-std::string decode_text(std::string_view bytes, std::string_view file_name);
+/// UTF-8 from a text file's bytes, without a byte-order mark. ICU recognises UTF-8, UTF-16 and UTF-32. Other bytes are
+/// in `legacy_encoding`; without one they stay as they are, since a driver must get the bytes that showed its bug.
+std::string decode_text(std::string_view bytes, std::string_view file_name, const std::string& legacy_encoding = "");
+/// The legacy encoding of a page or a mail that names this charset, or none.
+std::string legacy_encoding_for(const std::string& charset);
 /// The text with each CR that ends a line alone turned into LF.
 std::string with_line_feeds(std::string text);
-
-/// UTF-8 from bytes in the named encoding. Nothing when the name is unknown, or the bytes are not in it.
-std::optional<std::string> to_utf8(std::string_view bytes, const std::string& encoding);
 
 /// Valid UTF-8 that cannot steer a terminal: control characters other than LF and tab, direction overrides and
 /// stray bytes become visible escapes such as `\x1b`.

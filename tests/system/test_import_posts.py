@@ -78,6 +78,14 @@ def test_attached_kernel_keeps_its_bytes(clrepro, tmp_path):
     assert (tmp_path / "case/kernel.cl").read_bytes() == sent
 
 
+def test_mail_that_breaks_the_rules(clrepro, tmp_path):
+    (tmp_path / "post.mbox").write_bytes(
+        b"From a Mon Jan  1 00:00:00 2020\nFrom: a\nSubject: \x93Twice\x94\n\nFrom here on it fails.\n\n"
+        b"From b Mon Jan  1 00:00:00 2020\nFrom: b\nContent-Type: multipart/mixed; boundary=B\n\n" + KERNEL.encode())
+    assert imported(clrepro, "post.mbox")[1]["title"] == "“Twice”"
+    assert "From here on" in text_of(clrepro, "issue.md") and text_of(clrepro, "kernel.cl").split() == KERNEL.split()
+
+
 LINES = KERNEL.splitlines()
 DAMAGED = {
     "numbered": "".join(f"{number:2}. {line}\n" for number, line in enumerate(LINES, 9)),

@@ -1,4 +1,5 @@
 """Installed and packaged copies work away from the checkout and the build folder."""
+import re
 import shutil
 import subprocess
 
@@ -18,7 +19,8 @@ def needed_libraries(program):
 def test_only_the_worker_links_opencl_and_it_brings_no_cxx_runtime(binary):
     worker = BUILD / "libexec" / "clrepro" / "clrepro-worker"
     assert "libOpenCL" not in needed_libraries(binary) and "libOpenCL" in needed_libraries(worker)
-    assert not any(name in needed_libraries(worker) for name in ("libstdc++", "libgcc_s", "libcrypto", "libdw"))
+    for guest in worker.parent.iterdir():
+        assert set(re.findall(r"\[(lib\w+)", needed_libraries(guest))) <= {"libOpenCL", "libc", "libm", "libdl"}, guest
     assert "_ZNSt" not in output_of("nm", "--dynamic", "--defined-only", worker)
 
 

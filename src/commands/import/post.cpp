@@ -1,7 +1,6 @@
 #include "commands/import/post.hpp"
 
 #include "commands/import/commented_host.hpp"
-#include "commands/import/line_pattern.hpp"
 #include "commands/import/post_facts.hpp"
 #include "commands/import/post_parts.hpp"
 #include "commands/import/post_text.hpp"
@@ -10,6 +9,7 @@
 #include "util/encoding.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
+#include "util/pattern.hpp"
 
 namespace clrepro {
 namespace {
@@ -23,9 +23,9 @@ PostText read_post(std::string_view bytes, const fs::path& file) {
   if (contains(plain, std::string_view("\0", 1)))
     fail("{}: this is not text; save the post as text, HTML or mail", name);
   if (looks_like_mail(plain)) return read_mail_post(plain, name);
-  static const LinePattern kCharset(R"(charset=["']?([[:alnum:]_-]+))", LinePattern::Letters::any_case);
+  static const Pattern kCharset(R"(charset=["']?([[:alnum:]_-]+))", Pattern::Letters::any_case);
   const auto charset = kCharset.find(plain, 4096);
-  std::string text = decode_post(plain, charset ? charset->groups[1] : "", name);
+  std::string text = with_line_feeds(decode_text(bytes, name, legacy_encoding_for(charset ? charset->groups[1] : "")));
   const std::string ending = to_lower(file.extension().string());
   const bool is_html =
       ending.ends_with("html") || ending == ".htm" || (looks_like_html(text) && !contains(text, kCodeFence));
@@ -104,7 +104,7 @@ class PostImport {
   }
 
   void describe() {
-    static const LinePattern kMailTags(R"(^((re|fwd?|aw): *|\[[^]]*\] *)+)", LinePattern::Letters::any_case);
+    static const Pattern kMailTags(R"(^((re|fwd?|aw): *|\[[^]]*\] *)+)", Pattern::Letters::any_case);
     std::string title = printable_line(post_.title.empty() ? find_title(parts_.prose) : post_.title);
     if (const auto tags = kMailTags.find(title)) title.erase(0, tags->end);
     draft_.title = title.empty() ? draft_.name : shorten(title, 120);
@@ -158,7 +158,7 @@ class PostImport {
     if (kept.contains("attachments/llvm-ir.ll") || kept.contains("attachments/spirv.spvasm")) {
       gap += ", or name a whole module of the IR that the post quotes under \"il\"";
     }
-    static const LinePattern kArchive(R"([[:alnum:]_.-]+\.(zip|tgz|tar\.gz|7z|rar)\b)");
+    static const Pattern kArchive(R"([[:alnum:]_.-]+\.(zip|tgz|tar\.gz|7z|rar)\b)");
     for (const std::string& line : split_lines(parts_.prose)) {
       const auto archive = kArchive.find(line, 2000);
       if (!archive) continue;

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "commands/import/line_pattern.hpp"
 #include "commands/import/post_text.hpp"
 #include "source/c_tokens.hpp"
 #include "source/source_text.hpp"
 #include "util/lookup.hpp"
+#include "util/pattern.hpp"
 
 namespace clrepro {
 namespace {
@@ -89,9 +89,9 @@ std::optional<CodeItem> declaration_at(const Strings& lines, std::size_t first) 
 }
 
 bool is_foreign_code(const std::string& text) {
-  static const LinePattern kHostWord(
+  static const Pattern kHostWord(
       R"(^(cl[A-Z]\w+|cl_(mem|int|uint|context|program|kernel|\w+_id)|OCL_\w+|main|malloc|__global__|::)$)");
-  static const LinePattern kHostHeader(R"(^\s*#\s*include\s*<)");
+  static const Pattern kHostHeader(R"(^\s*#\s*include\s*<)");
   const CTokens tokens = c_tokens(strip_comments(text));
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     const bool is_template =
@@ -123,10 +123,9 @@ bool is_prose(std::string_view line) {
 }
 
 std::optional<CodeItem> code_item_at(const Strings& lines, std::size_t first) {
-  static const LinePattern kDirective(
-      R"(^#\s*(define\s+(\w+)|(undef|if|ifdef|ifndef|elif|else|endif|pragma|include)\b))");
-  static const LinePattern kMacroCall(R"(^[A-Z_][A-Z0-9_]+\(.*\);?$)");
-  static const LinePattern kOwnType(R"(^\w+([ *]+\w+)+\s*\()");
+  static const Pattern kDirective(R"(^#\s*(define\s+(\w+)|(undef|if|ifdef|ifndef|elif|else|endif|pragma|include)\b))");
+  static const Pattern kMacroCall(R"(^[A-Z_][A-Z0-9_]+\(.*\);?$)");
+  static const Pattern kOwnType(R"(^\w+([ *]+\w+)+\s*\()");
   const std::string_view line = trim(lines[first]);
   const CTokens start = c_tokens(line.substr(0, 100));
   if (start.empty()) return std::nullopt;

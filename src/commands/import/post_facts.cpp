@@ -1,17 +1,17 @@
 #include "commands/import/post_facts.hpp"
 
-#include "commands/import/line_pattern.hpp"
 #include "util/lookup.hpp"
+#include "util/pattern.hpp"
 
 namespace clrepro {
 namespace {
 
 constexpr std::size_t kLongestParagraph = 2000;
-constexpr auto kAnyCase = LinePattern::Letters::any_case;
+constexpr auto kAnyCase = Pattern::Letters::any_case;
 
 /// The first group of the first pattern that is found anywhere.
-std::string first_stated(const Strings& lines, std::initializer_list<const LinePattern*> patterns) {
-  for (const LinePattern* pattern : patterns) {
+std::string first_stated(const Strings& lines, std::initializer_list<const Pattern*> patterns) {
+  for (const Pattern* pattern : patterns) {
     for (const std::string& line : lines) {
       const auto match =
           pattern->is_in(line, kLongestParagraph) ? pattern->find(line, kLongestParagraph) : std::nullopt;
@@ -24,12 +24,12 @@ std::string first_stated(const Strings& lines, std::initializer_list<const LineP
 }
 
 std::string stated_device(const Strings& lines) {
-  static const LinePattern kLabelled(R"(^[-* ]*(device|device name|gpu|gpu model|graphics card)[* ]*:[* ]*(\w.*))",
-                                     kAnyCase);
-  static const LinePattern kModel(
+  static const Pattern kLabelled(R"(^[-* ]*(device|device name|gpu|gpu model|graphics card)[* ]*:[* ]*(\w.*))",
+                                 kAnyCase);
+  static const Pattern kModel(
       R"(\b((Intel(\(R\))? |NVIDIA |AMD |ATI |Qualcomm |ARM )?(U?HD Graphics|Iris|Arc|GeForce|Quadro|Tesla|[RG]TX|Radeon|FirePro|Instinct|)"
       R"(Adreno|Mali|PowerVR|Vivante|Snapdragon|Xeon|Ryzen|Apple M[0-9])\b(\((R|TM)\))?([- ]([A-HJ-Z][[:alnum:]]*|[0-9][[:alnum:]]*|\(TM\)|\[0x\w+\]))*)())");
-  static const LinePattern kBoard(
+  static const Pattern kBoard(
       R"(\bon (an?|my|the) ([A-Z][[:alnum:]-]*( [[:alnum:]-]+)? (board|phone|tablet|card|GPU))())");
   std::string device = first_stated(lines, {&kLabelled, &kModel});
   for (const std::string& line : lines) {
@@ -40,18 +40,18 @@ std::string stated_device(const Strings& lines) {
 }
 
 std::string stated_driver(const Strings& lines) {
-  static const LinePattern kLabelled(R"(^[-* ]*(driver|driver version)[* ]*:[* ]*(\w.*))", kAnyCase);
-  static const LinePattern kVersion(R"(\bdrivers?( version| is|:| v)* *([0-9]+\.[0-9][[:alnum:].-]*))", kAnyCase);
-  static const LinePattern kProduct(
+  static const Pattern kLabelled(R"(^[-* ]*(driver|driver version)[* ]*:[* ]*(\w.*))", kAnyCase);
+  static const Pattern kVersion(R"(\bdrivers?( version| is|:| v)* *([0-9]+\.[0-9][[:alnum:].-]*))", kAnyCase);
+  static const Pattern kProduct(
       R"(\b((catalyst|adrenalin|mesa|rocm|pocl|beignet|neo|compute-runtime|fglrx|amdgpu-pro) v?[0-9]+\.[0-9][[:alnum:].-]*)())",
       kAnyCase);
-  static const LinePattern kName(R"(\b(beignet|rusticl|clover|clvk|compute-runtime)\b)", kAnyCase);
+  static const Pattern kName(R"(\b(beignet|rusticl|clover|clvk|compute-runtime)\b)", kAnyCase);
   return first_stated(lines, {&kLabelled, &kVersion, &kProduct, &kName});
 }
 
 std::string stated_system(const Strings& lines) {
-  static const LinePattern kLabelled(R"(^[-* ]*(os|operating system)[* ]*:[* ]*(\w.*))", kAnyCase);
-  static const LinePattern kName(
+  static const Pattern kLabelled(R"(^[-* ]*(os|operating system)[* ]*:[* ]*(\w.*))", kAnyCase);
+  static const Pattern kName(
       R"(\b((ubuntu|debian|fedora|centos|opensuse|arch linux|android|macos|mac os x)( [0-9][0-9.]*)?|windows (xp|vista|[0-9][0-9.]*))\b())",
       kAnyCase);
   return first_stated(lines, {&kLabelled, &kName});
@@ -59,10 +59,10 @@ std::string stated_system(const Strings& lines) {
 
 Sizes stated_size(const Strings& lines, const std::string& subject) {
   constexpr long double kMostStatedItems = 0x1p26L;
-  const LinePattern pattern("\\b(" + subject +
-                                R"()(\[[0-9]?\])?( *(is|of|to|was|are|=|:))* *(cl::NDRange)?[{(["`]* *)"
-                                "(([0-9]+ *(x|\\*|,|by|\u00D7) *)*[0-9]+)\\b()",
-                            kAnyCase);
+  const Pattern pattern("\\b(" + subject +
+                            R"()(\[[0-9]?\])?( *(is|of|to|was|are|=|:))* *(cl::NDRange)?[{(["`]* *)"
+                            "(([0-9]+ *(x|\\*|,|by|\u00D7) *)*[0-9]+)\\b()",
+                        kAnyCase);
   for (const std::string& line : lines) {
     const auto match = pattern.is_in(line, kLongestParagraph) ? pattern.find(line, kLongestParagraph) : std::nullopt;
     if (!match) continue;
@@ -77,11 +77,10 @@ Sizes stated_size(const Strings& lines, const std::string& subject) {
 }
 
 std::string stated_options(const Strings& lines) {
-  static const LinePattern kOptions(R"((^|[ "`'(])((-cl-[[:alnum:]=.-]*[[:alnum:]] *|-D ?\w+(=\w+(\.\w+)?)? *)+))");
-  static const LinePattern kAboutBuilding("option|flag|build|built|compil", kAnyCase);
+  static const Pattern kOptions(R"((^|[ "`'(])((-cl-[[:alnum:]=.-]*[[:alnum:]] *|-D ?\w+(=\w+(\.\w+)?)? *)+))");
+  static const Pattern kAboutBuilding("option|flag|build|built|compil", kAnyCase);
   // What makes the bug go away is no part of the case that shows it.
-  static const LinePattern kAboutCures("work|goes away|disappear|fix|without|try|tried|help|cmake|gcc|g\\+\\+",
-                                       kAnyCase);
+  static const Pattern kAboutCures("work|goes away|disappear|fix|without|try|tried|help|cmake|gcc|g\\+\\+", kAnyCase);
   for (const std::string& line : lines) {
     const auto match = contains(line, "-") ? kOptions.find(line, kLongestParagraph) : std::nullopt;
     if (!match) continue;
@@ -97,7 +96,7 @@ std::string stated_options(const Strings& lines) {
 
 PostFacts find_facts(const Strings& lines) {
   constexpr std::size_t kMostLinks = 10;
-  static const LinePattern kLink(R"(https?://[[:alnum:].-]+/[[:alnum:]_./?=&%#~+-]*[[:alnum:]/])");
+  static const Pattern kLink(R"(https?://[[:alnum:].-]+/[[:alnum:]_./?=&%#~+-]*[[:alnum:]/])");
   PostFacts facts{{stated_device(lines), stated_driver(lines), stated_system(lines)},
                   stated_size(lines, "global[ _-]?(work[ _-]?)?(sizes?|range|threads)?|gws|ndrange size"),
                   stated_size(lines, "local[ _-]?(work[ _-]?)?(sizes?|range|threads)?|lws|work[ _-]?group[ _-]?size"),

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "commands/import/line_pattern.hpp"
 #include "commands/import/post_text.hpp"
 #include "source/c_tokens.hpp"
 #include "util/lookup.hpp"
+#include "util/pattern.hpp"
 
 namespace clrepro {
 namespace {
@@ -15,7 +15,7 @@ const std::string kQualifierPattern =
 
 /// Whether a declaration outside any function starts here.
 bool starts_declaration(std::string_view rest) {
-  static const LinePattern kStart(
+  static const Pattern kStart(
       R"(^(#\s*(define|pragma|if|ifdef|ifndef|else|endif|undef|include)\b|/[*/]|__attribute__|typedef \w+|struct \w+ ?\{|)"
       R"(((__)?constant|const) (\w+ )+\w+ ?(=|\[)|((__)?kernel |)" +
       kQualifierPattern + " )*(" + kTypePattern + R"() \*?\w+ ?\([^.;{]*\) ?\{))");
@@ -24,7 +24,7 @@ bool starts_declaration(std::string_view rest) {
 
 /// Where a `//` comment most likely ended: at the first word that reads as code.
 std::size_t lost_comment_length(std::string_view rest) {
-  static const LinePattern kCode(
+  static const Pattern kCode(
       R"(^([{})]( |$)|#(define|pragma|if|else|endif)|//|/\*|(__)?kernel void|typedef |(for|if|while|switch) ?\(|else ?(\{|if ?\()|)"
       R"((return|break|continue)( ?;| [^ ;]+ ?[-+*/;?])|()" +
       kQualifierPattern + " )*(" + kTypePattern +
@@ -36,10 +36,10 @@ std::size_t lost_comment_length(std::string_view rest) {
 }
 
 std::size_t lost_directive_length(std::string_view rest) {
-  static const LinePattern kFixed(
+  static const Pattern kFixed(
       R"(^#\s*(pragma OPENCL EXTENSION \w+ ?: ?\w+|pragma OPENCL FP_CONTRACT \w+|pragma unroll( [0-9]+)?|pragma once|)"
       R"((ifdef|ifndef|undef) \w+|else|endif|include ?[<"][^>"]*[>"]))");
-  static const LinePattern kOpen(R"(^#\s*(define \w+(\([^)]*\))?|\w*))");
+  static const Pattern kOpen(R"(^#\s*(define \w+(\([^)]*\))?|\w*))");
   if (const auto fixed = kFixed.find(rest)) return fixed->end;
   // The rest is an expression or a type, which ends where two operands meet.
   std::size_t end = kOpen.find(rest)->end;
@@ -108,7 +108,7 @@ class CodeLayout {
     line_.clear();
   }
 
-  const LinePattern kDeclaratorAfterBrace{R"(^ ?(__attribute__ ?\(\(\w+\)\) ?)?\w* ?[;,])"};
+  const Pattern kDeclaratorAfterBrace{R"(^ ?(__attribute__ ?\(\(\w+\)\) ?)?\w* ?[;,])"};
   Strings& lines_;
   std::string line_;
   std::size_t depth_ = 0;
@@ -116,7 +116,7 @@ class CodeLayout {
 };
 
 /// Cuts a listing out of its line, with a break before each place where `starts_line` matches.
-void lay_out_listing(std::string_view listing, const LinePattern& starts_line, Strings& lines) {
+void lay_out_listing(std::string_view listing, const Pattern& starts_line, Strings& lines) {
   lines.insert(lines.end(), {std::string(kCodeFence), ""});
   for (std::size_t at = 0; at < listing.size();) {
     const auto start = lines.back().ends_with(", ") ? std::nullopt : starts_line.find(listing.substr(at), 60);
@@ -132,7 +132,7 @@ void lay_out_listing(std::string_view listing, const LinePattern& starts_line, S
 using Rest = std::optional<std::string_view>;
 
 Rest take_il(std::string_view line, Strings& lines) {
-  static const LinePattern kInstruction(
+  static const Pattern kInstruction(
       R"(^(dcl_\w+|uav_\w+|lds_\w+|mov|call|ret|func|end\w*|else|fence\w*|cmov\w*|if_\w+|whileloop|break\w*|)"
       R"([iud]?(add|sub|mul|mad|div|mod|shl|shr|and|or|xor|not|min|max|lt|ge|eq|ne))\b)");
   const std::size_t start = std::min(find_word(line, "il_cs"), line.find("il_cs_"));
@@ -144,7 +144,7 @@ Rest take_il(std::string_view line, Strings& lines) {
 }
 
 Rest take_isa(std::string_view line, Strings& lines) {
-  static const LinePattern kInstruction(
+  static const Pattern kInstruction(
       R"(^(([0-9]+ )?[xyzwt]:|[0-9]+ (ALU|TEX|VTX|MEM_|VFETCH|SAMPLE|LOOP|JUMP|ELSE|POP)|END_OF_PROGRAM))");
   constexpr std::string_view kEnd = "END_OF_PROGRAM";
   const std::size_t start = line.find("; --------");
@@ -156,7 +156,7 @@ Rest take_isa(std::string_view line, Strings& lines) {
 }
 
 Rest take_code(std::string_view line, Strings& lines) {
-  static const LinePattern kLeftAlone(R"(^\s*([-+]|(//|/?\*|#\s*define \w+(\([^)]*\))?)\s*(__)?kernel\b))");
+  static const Pattern kLeftAlone(R"(^\s*([-+]|(//|/?\*|#\s*define \w+(\([^)]*\))?)\s*(__)?kernel\b))");
   const std::size_t head = find_kernel_head(line);
   if (head == std::string_view::npos || kLeftAlone.is_in(line)) return std::nullopt;
   std::size_t start = 0;

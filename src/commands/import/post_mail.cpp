@@ -1,37 +1,50 @@
-#include <mimetic/mimetic.h>
+#ifdef CLREPRO_GMIME
+#include <gmime/gmime.h>
+#endif
 
+#include <array>
 #include <filesystem>
-#include <sstream>
+#include <memory>
+#include <mutex>
 
-#include "commands/import/line_pattern.hpp"
 #include "commands/import/post_text.hpp"
 #include "util/encoding.hpp"
 #include "util/error.hpp"
+#include "util/pattern.hpp"
 
 namespace clrepro {
+
+bool looks_like_mail(std::string_view text) {
+  static const Pattern kHeader(R"(^(From \S+ |[A-Za-z][A-Za-z0-9-]*:|[ 	]+\S))");
+  std::size_t known = 0;
+  for (const std::string& line : split_lines(text.substr(0, 1 << 16))) {
+    if (line.empty()) return known >= 2;
+    if (!kHeader.is_in(line)) return false;
+    for (const char* name : {"from:", "subject:", "date:", "content-type:"})
+      known += to_lower(line).starts_with(name) ? 1U : 0U;
+  }
+  return false;
+}
+
+#ifdef CLREPRO_GMIME
 namespace {
 
-std::string without_transfer_encoding(const std::string& text, const std::string& encoding) {
-  std::string decoded;
-  if (encoding == "base64") {
-    mimetic::Base64::Decoder decoder;
-    mimetic::decode(text.begin(), text.end(), decoder, std::back_inserter(decoded));
-    return decoded;
-  }
-  if (encoding != "quoted-printable") return text;
-  // Mimetic's decoder drops a line break that follows a blank, which would join code to the comment above it.
-  std::string joined;
-  for (const std::string& padded : split_lines(text)) {
-    const std::string line = padded.substr(0, padded.find_last_not_of(" \t") + 1);
-    joined += line.ends_with('=') ? line.substr(0, line.size() - 1) : line + "\n";
-  }
-  if (!text.ends_with('\n') && joined.ends_with('\n')) joined.pop_back();
-  for (std::size_t at = 0; at < joined.size(); ++at) {
-    const auto byte = joined[at] == '=' && at + 2 < joined.size() ? from_hex(joined.substr(at + 1, 2)) : std::nullopt;
-    decoded += byte ? (*byte)[0] : joined[at];
-    at += byte ? 2U : 0U;
-  }
-  return decoded;
+template <typename Object>
+std::unique_ptr<Object, decltype(&g_object_unref)> owned(Object* object) {
+  return {object, &g_object_unref};
+}
+
+std::string or_empty(const char* text) {
+  return text == nullptr ? "" : text;
+}
+
+/// Without its transfer encoding.
+std::string content_of(GMimePart* part) {
+  const auto stream = owned(g_mime_stream_mem_new());
+  if (GMimeDataWrapper* content = g_mime_part_get_content(part))
+    g_mime_data_wrapper_write_to_stream(content, stream.get());
+  const GByteArray* bytes = g_mime_stream_mem_get_byte_array(GMIME_STREAM_MEM(stream.get()));
+  return {bytes->data, bytes->data + bytes->len};
 }
 
 /// RFC 3676: a line that ends in a space goes on in the next, and a space in front was added for safety.
@@ -51,57 +64,72 @@ std::string without_flowing(std::string_view text, bool drops_space) {
 
 class MailReader {
  public:
-  explicit MailReader(const std::string& file) : file_(file) {}
+  explicit MailReader(const std::string& file) : file_(file) {
+    static std::once_flag started;
+    std::call_once(started, [] {
+      g_mime_init();
+      std::array<const char*, 3> of_bare_headers{"UTF-8", "WINDOWS-1252", nullptr};
+      g_mime_parser_options_set_fallback_charsets(g_mime_parser_options_get_default(), of_bare_headers.data());
+    });
+  }
 
   PostText post;
 
-  void read_message(const std::string& message) {
-    std::istringstream stream(message);
-    const mimetic::MimeEntity entity(stream);
-    if (post.title.empty()) post.title = header_text(entity.header().subject());
-    read_part(entity);
+  void read_message(std::string_view bytes) {
+    const auto stream = owned(g_mime_stream_mem_new_with_buffer(bytes.data(), bytes.size()));
+    const auto parser = owned(g_mime_parser_new_with_stream(stream.get()));
+    const auto message = owned(g_mime_parser_construct_message(parser.get(), nullptr));
+    if (!message) fail("{}: this mail's headers cannot be read; save the text of the post alone", file_);
+    if (post.title.empty()) post.title = or_empty(g_mime_message_get_subject(message.get()));
+    is_saved_page_ = g_mime_object_get_header(GMIME_OBJECT(message.get()), "Snapshot-Content-Location") != nullptr;
+    parts_ = 0;
+    read_part(g_mime_message_get_mime_part(message.get()));
   }
 
  private:
-  /// With RFC 2047's `=?charset?Q?text?=` decoded.
-  std::string header_text(std::string_view rest) const {
-    static const LinePattern kEncodedWord(R"(=\?([^?]+)\?([bBqQ])\?([^?]*)\?=)");
-    std::string text;
-    for (auto word = kEncodedWord.find(rest); word; word = kEncodedWord.find(rest)) {
-      if (!trim(rest.substr(0, word->start)).empty()) text += rest.substr(0, word->start);
-      const std::string bytes =
-          to_lower(word->groups[2]) == "b"
-              ? without_transfer_encoding(word->groups[3], "base64")
-              : without_transfer_encoding(replace_all(word->groups[3], "_", " "), "quoted-printable");
-      text += decode_post(bytes, word->groups[1], file_);
-      rest.remove_prefix(word->end);
+  void read_part(GMimeObject* part) {
+    constexpr std::size_t kMostParts = 200;
+    if (++parts_ > kMostParts)
+      fail("{}: this mail has more than {} parts; save the text of the post alone", file_, kMostParts);
+    if (GMIME_IS_MULTIPART(part)) {
+      read_multipart(GMIME_MULTIPART(part));
+    } else if (GMIME_IS_MESSAGE_PART(part)) {
+      if (GMimeMessage* forwarded = g_mime_message_part_get_message(GMIME_MESSAGE_PART(part)))
+        read_part(g_mime_message_get_mime_part(forwarded));
+    } else if (GMIME_IS_PART(part)) {
+      read_leaf(part);
     }
-    return text + decode_post(rest, "", file_);
   }
 
-  void read_part(const mimetic::MimeEntity& entity) {
-    const mimetic::ContentType& type = entity.header().contentType();
-    const std::string kind = to_lower(std::string(type.type()) + "/" + std::string(type.subtype()));
-    const mimetic::MimeEntityList& parts = entity.body().parts();
-    for (const mimetic::MimeEntity* part : parts) {
+  static bool has_type(GMimeObject* part, const char* type, const char* subtype) {
+    return g_mime_content_type_is_type(g_mime_object_get_content_type(part), type, subtype) != 0;
+  }
+
+  void read_multipart(GMimeMultipart* parts) {
+    // A mail whose boundary never comes has all its text before the first part.
+    if (g_mime_multipart_get_count(parts) == 0)
+      post.text += decode_text(or_empty(g_mime_multipart_get_prologue(parts)), file_, legacy_encoding_for(""));
+    // The others are the same again in another form, or a saved page's styles and pictures.
+    const bool one_is_enough = has_type(GMIME_OBJECT(parts), "multipart", "alternative") ||
+                               (is_saved_page_ && has_type(GMIME_OBJECT(parts), "multipart", "related"));
+    for (int index = 0; index < g_mime_multipart_get_count(parts); ++index) {
       const std::size_t before = post.text.size();
-      read_part(*part);
-      // The same again in another form, or a saved page's styles and pictures.
-      const bool is_enough = kind == "multipart/alternative" ||
-                             (kind == "multipart/related" && entity.hasField("Snapshot-Content-Location"));
-      if (is_enough && !trim(post.text.substr(before)).empty()) return;
+      read_part(g_mime_multipart_get_part(parts, index));
+      if (one_is_enough && !trim(post.text.substr(before)).empty()) return;
     }
-    if (!parts.empty()) return;
-    const std::string bytes = without_transfer_encoding(
-        entity.body(), to_lower(trim(std::string(entity.header().contentTransferEncoding().mechanism()))));
-    std::string name = entity.header().contentDisposition().param("filename");
-    if (name.empty()) name = type.param("name");
-    if (!name.empty() || (kind != "text/plain" && kind != "text/html" && kind != "/"))
-      return enclose(header_text(name), bytes);
-    std::string text = decode_post(bytes, type.param("charset"), file_);
-    if (to_lower(type.param("format")) == "flowed")
-      text = without_flowing(text, to_lower(type.param("delsp")) == "yes");
-    post.text += (kind == "text/html" ? read_html_post(text).text : text) + "\n\n";
+  }
+
+  void read_leaf(GMimeObject* part) {
+    const auto parameter = [&](const char* name) {
+      return to_lower(or_empty(g_mime_object_get_content_type_parameter(part, name)));
+    };
+    const std::string bytes = content_of(GMIME_PART(part));
+    const std::string name = or_empty(g_mime_part_get_filename(GMIME_PART(part)));
+    const bool is_html = has_type(part, "text", "html");
+    if (!name.empty() || (!is_html && !has_type(part, "text", "plain"))) return enclose(name, bytes);
+    std::string text = decode_text(bytes, file_, legacy_encoding_for(parameter("charset")));
+    if (parameter("format") == "flowed") text = without_flowing(text, parameter("delsp") == "yes");
+    post.text += (is_html ? read_html_post(text).text : text) + "\n\n";
   }
 
   void enclose(const std::string& written_name, const std::string& bytes) {
@@ -115,50 +143,34 @@ class MailReader {
   }
 
   const std::string& file_;
+  bool is_saved_page_ = false;
+  std::size_t parts_ = 0;
 };
 
 }  // namespace
 
-std::string decode_post(std::string_view bytes, const std::string& charset, const std::string& file) {
-  std::string text = decode_text(bytes, file);
-  // Mail programs write Windows-1252, and call it Latin-1.
-  const bool is_named = !charset.empty() && to_lower(charset) != "iso-8859-1" && !contains(charset, "/");
-  if (is_named && to_lower(charset).starts_with("iso-2022")) return to_utf8(text, charset).value_or(text);
-  for (const std::string& encoding : Strings{"UTF-8", is_named ? charset : "UTF-8", "WINDOWS-1252", "ISO-8859-1"}) {
-    if (auto decoded = to_utf8(text, encoding)) return std::move(*decoded);
-  }
-  return text;
-}
-
-bool looks_like_mail(std::string_view text) {
-  static const LinePattern kHeader(R"(^(From \S+ |[A-Za-z][A-Za-z0-9-]*:|[ 	]+\S))");
-  std::size_t known = 0;
-  for (const std::string& line : split_lines(text.substr(0, 1 << 16))) {
-    if (line.empty()) return known >= 2;
-    if (!kHeader.is_in(line)) return false;
-    for (const char* name : {"from:", "subject:", "date:", "content-type:"})
-      known += to_lower(line).starts_with(name) ? 1U : 0U;
-  }
-  return false;
-}
-
 PostText read_mail_post(std::string_view mail, const std::string& file) {
-  constexpr std::size_t kMostMailParts = 200;  // Mimetic recurses into each
   MailReader reader(file);
+  // GMime would end a message at any line that starts with "From ", and list archives leave those in the text.
   while (!mail.empty()) {
     const bool is_mbox = mail.starts_with("From ");
     if (is_mbox) mail.remove_prefix(std::min(mail.find('\n'), mail.size() - 1) + 1);
     std::size_t end = is_mbox ? mail.find("\nFrom ") : std::string_view::npos;
     while (end != std::string_view::npos && !looks_like_mail(mail.substr(end + 1))) end = mail.find("\nFrom ", end + 1);
-    const std::string message(mail.substr(0, end));
-    if (message.size() - replace_all(to_lower(message), "content-type", "content-typ").size() > kMostMailParts) {
-      fail("{}: this mail has more than {} parts; save the text of the post alone", file, kMostMailParts);
-    }
+    const std::string_view message = mail.substr(0, end);
     reader.read_message(message);
     mail.remove_prefix(std::min(message.size() + 1, mail.size()));
   }
   note_repair(reader.post.repairs, "the mail's headers and encoding");
   return std::move(reader.post);
 }
+#else
+PostText read_mail_post(std::string_view /*mail*/, const std::string& file) {
+  fail(
+      "{}: this is a mail, and clrepro was built without GMime, which reads mail. Save the text of the post alone, or "
+      "install libgmime-3.0-dev and build clrepro again",
+      file);
+}
+#endif
 
 }  // namespace clrepro

@@ -5,11 +5,11 @@
 #include <map>
 #include <set>
 
-#include "commands/import/line_pattern.hpp"
 #include "commands/import/post_code.hpp"
 #include "commands/import/post_text.hpp"
 #include "source/kernel_signature.hpp"
 #include "source/source_text.hpp"
+#include "util/pattern.hpp"
 
 namespace clrepro {
 namespace {
@@ -18,24 +18,24 @@ namespace {
 std::string listing_kind(std::string_view line) {
   struct Kind {
     const char* file;
-    LinePattern pattern;
+    Pattern pattern;
   };
   static const std::array<Kind, 9> kKinds{{
-      {"tombstone.txt", LinePattern(R"(\*\*\* \*\*\* \*\*\*|Build fingerprint: |#[0-9]+ +pc [0-9a-f]+ )")},
-      {"patch.diff", LinePattern(R"(^(diff -|--- \S+/|\+\+\+ \S|@@ -[0-9]))")},
+      {"tombstone.txt", Pattern(R"(\*\*\* \*\*\* \*\*\*|Build fingerprint: |#[0-9]+ +pc [0-9a-f]+ )")},
+      {"patch.diff", Pattern(R"(^(diff -|--- \S+/|\+\+\+ \S|@@ -[0-9]))")},
       {"llvm-ir.ll",
-       LinePattern(
+       Pattern(
            R"(^((define|declare|(tail )?call) .*@|attributes #[0-9]|target (triple|datalayout) =|%[[:alnum:]._]+ = [a-z]|; ModuleID|![0-9]+ = ))")},
-      {"spirv.spvasm", LinePattern(R"(^(%\w+ = )?Op[A-Z]\w+( |$)|^; SPIR-V)")},
-      {"il.txt", LinePattern(R"(^(il_[cp]s|dcl_\w+|uav_\w+_id\([0-9]))")},
+      {"spirv.spvasm", Pattern(R"(^(%\w+ = )?Op[A-Z]\w+( |$)|^; SPIR-V)")},
+      {"il.txt", Pattern(R"(^(il_[cp]s|dcl_\w+|uav_\w+_id\([0-9]))")},
       {"isa.txt",
-       LinePattern(
+       Pattern(
            R"(^(; -+ +Disassembly|[0-9]+ +(ALU|TEX|VTX):|[sv]_\w+ +[sv][[0-9]|s_endpgm|END_OF_PROGRAM|(\(W\) +)?(mov|send|add|mul) +\([0-9]+[|)]))")},
-      {"ptx.txt", LinePattern(R"(^(\.(version|target|visible|entry|reg) |(ld|st)\.(global|param)))")},
+      {"ptx.txt", Pattern(R"(^(\.(version|target|visible|entry|reg) |(ld|st)\.(global|param)))")},
       {"table.txt",
-       LinePattern(R"(^([0-9]+ *[|:] *)?((0x[0-9a-fA-F]+|-?[0-9.]+)[ ,	]+){3,}(0x[0-9a-fA-F]+|-?[0-9.]+),?$)")},
+       Pattern(R"(^([0-9]+ *[|:] *)?((0x[0-9a-fA-F]+|-?[0-9.]+)[ ,	]+){3,}(0x[0-9a-fA-F]+|-?[0-9.]+),?$)")},
       {"log.txt",
-       LinePattern(
+       Pattern(
            R"(^(ASSERTION FAILED|Stack dump:|LLVM ERROR|Segmentation fault|Program received signal|Traceback \(|\$ |\(gdb\)|\|--|==[0-9]+==|)"
            R"(#[0-9]+ +0x|[0-9]+\.\s+Running pass|\[ *[0-9]+\.[0-9]+\] |\S+@\S+:\S*[#$] |[EFW]/\w+|([Ee]rror|ERROR|[Ww]arning)( -?[0-9]+)?: )|)"
            R"(:[0-9]+: (fatal )?(error|warning)|, line [0-9]+: |Assertion .* failed)")},

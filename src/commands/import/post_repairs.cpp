@@ -2,19 +2,18 @@
 #include <functional>
 #include <map>
 
-#include "commands/import/line_pattern.hpp"
 #include "commands/import/post_text.hpp"
 #include "model/element_type.hpp"
 #include "util/lookup.hpp"
+#include "util/pattern.hpp"
 
 namespace clrepro {
 namespace {
 
-using Replacement = std::function<std::string(const LinePattern::Match&)>;
+using Replacement = std::function<std::string(const Pattern::Match&)>;
 
 /// The pattern is tried wherever `first` stands.
-std::string replace_matches(std::string_view text, char first, const LinePattern& pattern,
-                            const Replacement& replacement) {
+std::string replace_matches(std::string_view text, char first, const Pattern& pattern, const Replacement& replacement) {
   std::string replaced;
   for (std::size_t at = 0; at < text.size();) {
     const auto match = text[at] == first ? pattern.find(text.substr(at)) : std::nullopt;
@@ -30,22 +29,21 @@ std::string fence_line() {
 
 /// A name counts as a tag only if it is closed somewhere, for `a[i]` and `x<b>y` are code.
 std::string without_tags(const std::string& text) {
-  static const LinePattern kHtml(R"(^</?(br|pre|code|span|div|p|font|strong|em|b|i|a|tt)( [a-z-]+=[^<>]*)? ?/?>)",
-                                 LinePattern::Letters::any_case);
-  static const LinePattern kForum(R"(^\[/?(code|cpp|quote|color|size|font|url)(=[^]]*)?\])",
-                                  LinePattern::Letters::any_case);
+  static const Pattern kHtml(R"(^</?(br|pre|code|span|div|p|font|strong|em|b|i|a|tt)( [a-z-]+=[^<>]*)? ?/?>)",
+                             Pattern::Letters::any_case);
+  static const Pattern kForum(R"(^\[/?(code|cpp|quote|color|size|font|url)(=[^]]*)?\])", Pattern::Letters::any_case);
   const std::string lower = to_lower(text);
   std::map<std::string, bool> is_there;
   const auto is_closed = [&](const std::string& end) {
     if (!is_there.contains(end)) is_there[end] = contains(lower, end);
     return is_there[end];
   };
-  const std::string plain = replace_matches(text, '<', kHtml, [&](const LinePattern::Match& tag) {
+  const std::string plain = replace_matches(text, '<', kHtml, [&](const Pattern::Match& tag) {
     const std::string name = to_lower(tag.groups[1]);
     if (name != "br" && !is_closed("</" + name + ">")) return tag.groups[0];
     return name == "pre" ? fence_line() : std::string(name == "br" || name == "p" || name == "div" ? "\n" : "");
   });
-  return replace_matches(plain, '[', kForum, [&](const LinePattern::Match& tag) {
+  return replace_matches(plain, '[', kForum, [&](const Pattern::Match& tag) {
     const std::string name = to_lower(tag.groups[1]);
     if (!is_closed("[/" + name + "]") ||
         (name != "code" && name != "cpp" && name != "quote" && tag.groups[2].empty() && tag.groups[0][1] != '/')) {
@@ -56,11 +54,11 @@ std::string without_tags(const std::string& text) {
 }
 
 std::string without_entities(std::string text) {
-  static const LinePattern kEntity(
+  static const Pattern kEntity(
       "^&(lt|gt|amp|quot|apos|nbsp|[lr][sd]quo|[nm]dash|hellip|minus|#[0-9]+|#x[0-9a-fA-F]+);");
   // A forum that was moved has often escaped its posts twice.
   for (int round = 0; round < 2; ++round) {
-    text = replace_matches(text, '&', kEntity, [](const LinePattern::Match& entity) {
+    text = replace_matches(text, '&', kEntity, [](const Pattern::Match& entity) {
       return read_html_post("<code>" + entity.groups[0] + "</code>").text;
     });
   }
@@ -105,7 +103,7 @@ std::string repair_runs(const std::string& text, const LineRepair& repair, bool 
 }
 
 std::string without_quote_marks(const std::string& text) {
-  static const LinePattern kQuote("^ ?(> ?)+");
+  static const Pattern kQuote("^ ?(> ?)+");
   const auto unquote = [](const std::string& line, std::size_t /*place*/) {
     const auto marks = kQuote.find(line);
     return marks ? std::optional(line.substr(marks->end)) : std::nullopt;
@@ -114,7 +112,7 @@ std::string without_quote_marks(const std::string& text) {
 }
 
 std::string without_line_numbers(const std::string& text) {
-  static const LinePattern kNumber(R"(^\s*([0-9]+)[.:|]?(\s|$))");
+  static const Pattern kNumber(R"(^\s*([0-9]+)[.:|]?(\s|$))");
   std::uint64_t first = 0;
   return repair_runs(text, [&](const std::string& line, std::size_t place) -> std::optional<std::string> {
     const auto found = kNumber.find(line);
@@ -127,7 +125,7 @@ std::string without_line_numbers(const std::string& text) {
 
 /// A kernel as a C program holds it: one string literal a line.
 std::string without_string_quotes(const std::string& text) {
-  static const LinePattern kLiteral(R"re(^(\s*|[^"]*= *)"((\\.|[^"\])*)"\s*[;,\]?\s*$)re");
+  static const Pattern kLiteral(R"re(^(\s*|[^"]*= *)"((\\.|[^"\])*)"\s*[;,\]?\s*$)re");
   return repair_runs(text, [](const std::string& line, std::size_t /*place*/) -> std::optional<std::string> {
     const auto literal = contains(line, "\"") ? kLiteral.find(line, 2000) : std::nullopt;
     if (!literal) return std::nullopt;
@@ -149,7 +147,7 @@ void note_repair(Strings& repairs, const std::string& what) {
 }
 
 std::size_t find_kernel_head(std::string_view line) {
-  static const LinePattern kHead(
+  static const Pattern kHead(
       R"(^kernel\s+(__attribute__\s*\(\([^;{]*\)\)\s*)?void\s+(__attribute__\s*\(\([^;{]*\)\)\s*)?\w+\s*\()");
   for (std::size_t at = line.find("kernel"); at != std::string_view::npos; at = line.find("kernel", at + 1)) {
     const std::size_t start = line.substr(0, at).ends_with("__") ? at - 2 : at;

@@ -24,8 +24,6 @@ bool looks_like_mail(std::string_view text);
 PostText read_html_post(std::string_view html);
 /// One message, or an mbox of them; also a web page that was saved as MHTML.
 PostText read_mail_post(std::string_view mail, const std::string& file);
-/// By the byte-order mark, else as UTF-8 if it is that, else by `charset`, else as Windows-1252.
-std::string decode_post(std::string_view bytes, const std::string& charset, const std::string& file);
 
 /// Undoes what a forum did to the whole text, and notes it.
 void repair_post(PostText& post);
