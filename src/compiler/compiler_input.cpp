@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "source/build_options.hpp"
 #include "source/program_text.hpp"
-#include "source/source_text.hpp"
 #include "util/encoding.hpp"
 #include "util/lookup.hpp"
 
@@ -28,18 +28,18 @@ std::string as_c_string(const std::string& text) {
 }
 
 /// False when the value is of no use.
-bool add_valued(SiftedOptions& sifted, std::string_view option, const std::string& whole_value) {
-  const std::string value = whole_value.substr(0, whole_value.find_first_of("\r\n"));
+bool add_valued(SiftedOptions& sifted, const BuildOption& option) {
+  const std::string value = option.value.substr(0, option.value.find_first_of("\r\n"));
   const auto equals = value.find('=');
   // The empty line ends a value whose last character is a backslash.
-  if (option == "-D") {
+  if (option.kind == OptionKind::define) {
     sifted.macros += fmt::format("#define {} {}\n\n", value.substr(0, equals),
                                  equals == std::string::npos ? "1" : value.substr(equals + 1));
-  } else if (option == "-U") {
+  } else if (option.kind == OptionKind::undefine) {
     sifted.macros += fmt::format("#undef {}\n\n", value);
   } else if (const std::string path = fs::path(value).lexically_normal(); path != "." && !stays_inside(path)) {
     return false;
-  } else if (option == "-I") {
+  } else if (option.kind == OptionKind::include_folder) {
     sifted.folders.push_back(path);
   } else {
     sifted.forced_headers += fmt::format("#include \"{}\"\n", path);
@@ -50,17 +50,11 @@ bool add_valued(SiftedOptions& sifted, std::string_view option, const std::strin
 SiftedOptions sift(const Program& program) {
   SiftedOptions sifted;
   const Strings defined = split(kDefinedOptions);
-  const std::vector<OptionWord> words = option_words(program.options);
-  for (std::size_t index = 0; index < words.size(); ++index) {
-    const std::string& word = words[index].text;
-    const std::string start = word == "-include" ? word : word.substr(0, 2);
-    if (has(defined, word)) {
-      sifted.input.options.push_back(word);
-    } else if (has(Strings{"-D", "-U", "-I", "-include"}, start) && (word != start || index + 1 < words.size())) {
-      const std::string value = word == start ? words[++index].text : word.substr(2);
-      if (!add_valued(sifted, start, value)) sifted.input.left_out.push_back(join({start, value}, " "));
-    } else {
-      sifted.input.left_out.push_back(word);
+  for (const BuildOption& option : parse_build_options(program.options)) {
+    if (option.kind == OptionKind::other) {
+      (has(defined, option.value) ? sifted.input.options : sifted.input.left_out).push_back(option.value);
+    } else if (!add_valued(sifted, option)) {
+      sifted.input.left_out.push_back(fmt::format("{} {}", flag_of(option.kind), option.value));
     }
   }
   sifted.folders.emplace_back(".");

@@ -10,7 +10,7 @@
 namespace clrepro {
 
 /// Makes programs stand alone: finds the headers that they include, and takes into the case those that come from
-/// `-I` folders outside it. Conditions are not evaluated, since they differ from device to device.
+/// `-I` folders outside it.
 class HeaderCollector {
  public:
   explicit HeaderCollector(CaseSource& source) : source_(source) {}

@@ -9,8 +9,8 @@
 #include "judge/level_zero_refusals.hpp"
 #include "judge/signature.hpp"
 #include "model/opencl_names.hpp"
+#include "source/build_options.hpp"
 #include "source/program_text.hpp"
-#include "source/source_text.hpp"
 #include "source/spirv.hpp"
 #include "util/lookup.hpp"
 #include "util/pattern.hpp"
@@ -106,8 +106,8 @@ bool lists_language(const Device& device, const Version& wanted) {
 
 Reason language_refusal(const Program& program, const Device& device) {
   std::string wanted;
-  for (const OptionWord& word : option_words(program.options)) {
-    if (word.text.starts_with("-cl-std=")) wanted = word.text.substr(8);
+  for (const BuildOption& option : parse_build_options(program.options)) {
+    if (option.value.starts_with("-cl-std=")) wanted = option.value.substr(8);
   }
   if (wanted.empty()) return std::nullopt;
   if (to_upper(wanted).starts_with("CLC++")) {

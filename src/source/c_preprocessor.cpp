@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "source/build_options.hpp"
 #include "source/c_macros.hpp"
 #include "source/source_text.hpp"
 #include "util/encoding.hpp"
@@ -29,21 +30,20 @@ bool is_kept_for_drivers(const std::string& name) {
 class Preprocessor {
  public:
   Preprocessor(std::string_view options, const FileTree& headers) : headers_(headers) {
-    const std::vector<OptionWord> words = option_words(options);
     Strings forced;
-    for (std::size_t index = 0; index < words.size(); ++index) {
-      const std::string& word = words[index].text;
-      const std::string flag = word == "-include" ? word : word.substr(0, 2);
-      if (!has(Strings{"-D", "-U", "-I", "-include"}, flag)) {
-        is_lost_ |= !word.starts_with("-cl-") && !has(Strings{"-w", "-W", "-g", "-O"}, flag);
-        is_lost_ |= contains(to_lower(word), "c++");
-        continue;
+    for (const BuildOption& option : parse_build_options(options)) {
+      std::string value = option.value;
+      switch (option.kind) {
+        case OptionKind::include_folder: folders_.push_back(value); break;
+        case OptionKind::forced_include: forced.push_back(value); break;
+        case OptionKind::undefine: macros_.undefine(value); break;
+        case OptionKind::define:
+          macros_.define(contains(value, "=") ? value.replace(value.find('='), 1, " ") : value + " 1");
+          break;
+        case OptionKind::other:
+          is_lost_ |= !value.starts_with("-cl-") && !has(Strings{"-w", "-W", "-g", "-O"}, value.substr(0, 2));
+          is_lost_ |= contains(to_lower(value), "c++");
       }
-      std::string value = word == flag && index + 1 < words.size() ? words[++index].text : word.substr(flag.size());
-      if (flag == "-I") folders_.push_back(value);
-      if (flag == "-U") macros_.undefine(value);
-      if (flag == "-include") forced.push_back(value);
-      if (flag == "-D") macros_.define(contains(value, "=") ? value.replace(value.find('='), 1, " ") : value + " 1");
     }
     for (const std::string& name : forced) include(name, "");
   }

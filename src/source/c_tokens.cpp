@@ -1,31 +1,13 @@
 #include "source/c_tokens.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
 
-#include "util/lookup.hpp"
+#include "source/c_lexer.hpp"
 #include "util/text.hpp"
 
 namespace clrepro {
 namespace {
-
-std::size_t c_token_length(std::string_view text) {
-  constexpr std::array<std::string_view, 21> kPairs{"##", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "++", "--",
-                                                    "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "->", "::"};
-  std::size_t end = 1;
-  if (is_word_character(text[0])) {
-    const bool is_number = text[0] >= '0' && text[0] <= '9';
-    while (end < text.size() && (is_word_character(text[end]) || (is_number && text[end] == '.'))) ++end;
-    return end;
-  }
-  if (text[0] == '"' || text[0] == '\'') {
-    while (end < text.size() && text[end] != text[0] && text[end] != '\n') end += text[end] == '\\' ? 2U : 1U;
-    return end < text.size() && text[end] == text[0] ? end + 1 : 1;
-  }
-  if (text.starts_with("...")) return 3;
-  return has(kPairs, text.substr(0, 2)) ? 2 : 1;
-}
 
 int bracket_step(const std::string& text) {
   if (text.size() != 1) return 0;

@@ -3,30 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "source/c_lexer.hpp"
 #include "util/encoding.hpp"
 
 namespace clrepro {
 namespace {
-
-bool continues_line(std::string_view source, std::size_t line_break) {
-  const std::string_view before = source.substr(0, line_break);
-  return before.ends_with('\\') || before.ends_with("\\\r");
-}
-
-/// Where the line that `at` is in ends, past any continuation.
-std::size_t end_of_line(std::string_view source, std::size_t at) {
-  std::size_t end = source.find('\n', at);
-  while (end != std::string_view::npos && continues_line(source, end)) end = source.find('\n', end + 1);
-  return std::min(end, source.size());
-}
-
-std::size_t end_of_literal(std::string_view source, std::size_t quote) {
-  const std::size_t limit = end_of_line(source, quote);
-  for (std::size_t at = quote + 1; at < limit; at += source[at] == '\\' ? 2U : 1U) {
-    if (source[at] == source[quote]) return at + 1;
-  }
-  return quote + 1;  // a lone apostrophe, as in the text of an #error
-}
 
 std::size_t line_breaks_in(std::string_view text) {
   return static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n'));
@@ -36,22 +17,20 @@ std::size_t line_breaks_in(std::string_view text) {
 
 std::string strip_comments(std::string_view written) {
   const std::string text = with_line_feeds(std::string(written));
-  const std::string_view source = text;
   std::string stripped;
   // The line breaks inside a comment come after its line, or they would end a #define early.
   std::size_t owed_breaks = 0;
-  for (std::size_t at = 0; at < source.size();) {
-    std::size_t end = at + 1;
-    if (source.substr(at, 2) == "//" || source.substr(at, 2) == "/*") {
-      end = source[at + 1] == '/' ? end_of_line(source, at) : std::min(source.find("*/", at + 2), source.size()) + 2;
-      owed_breaks += line_breaks_in(source.substr(at, end - at));
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::size_t blank = c_blank_length(rest);
+    const std::string_view piece = rest.substr(0, blank > 0 ? blank : c_token_length(rest));
+    if (c_comment_length(piece) > 0) {
+      owed_breaks += line_breaks_in(piece);
       stripped += ' ';
     } else {
-      if (source[at] == '"' || source[at] == '\'') end = end_of_literal(source, at);
-      stripped += source.substr(at, end - at);
-      if (source[at] == '\n' && !continues_line(source, at)) stripped.append(std::exchange(owed_breaks, 0), '\n');
+      stripped += piece;
+      if (piece == "\n") stripped.append(std::exchange(owed_breaks, 0), '\n');
     }
-    at = end;
+    rest.remove_prefix(piece.size());
   }
   return stripped.append(owed_breaks, '\n');
 }
@@ -60,7 +39,8 @@ std::string strip_assembly_comments(std::string_view source) {
   std::string stripped;
   for (const std::string& line : split_lines(source)) {
     std::size_t end = 0;
-    while (end < line.size() && line[end] != ';') end = line[end] == '"' ? end_of_literal(line, end) : end + 1;
+    while (end < line.size() && line[end] != ';')
+      end += line[end] == '"' ? c_token_length(std::string_view(line).substr(end)) : 1;
     stripped += (line.starts_with("; Version: ") ? line : line.substr(0, end)) + "\n";
   }
   return stripped;
@@ -71,7 +51,8 @@ std::vector<IncludeDirective> include_directives(std::string_view source) {
   std::vector<IncludeDirective> directives;
   std::size_t line_number = 1;
   for (std::size_t start = 0; start < code.size();) {
-    const std::string_view whole = std::string_view(code).substr(start, end_of_line(code, start) - start);
+    const std::string_view rest = std::string_view(code).substr(start);
+    const std::string_view whole = rest.substr(0, c_line_length(rest));
     const std::string joined = replace_all(replace_all(whole, "\\\r\n", ""), "\\\n", "");
     const std::string_view line = trim(joined);
     if (line.starts_with('#') && trim(line.substr(1)).starts_with("include")) {
@@ -85,25 +66,6 @@ std::vector<IncludeDirective> include_directives(std::string_view source) {
     start += whole.size() + 1;
   }
   return directives;
-}
-
-std::vector<OptionWord> option_words(std::string_view options) {
-  std::vector<OptionWord> words;
-  bool quoted = false;
-  bool in_word = false;
-  for (std::size_t at = 0; at < options.size(); ++at) {
-    const bool separates = !quoted && trim(options.substr(at, 1)).empty();
-    if (!separates && !in_word) words.push_back({"", at, at});
-    in_word = !separates;
-    if (separates) continue;
-    words.back().end = at + 1;
-    if (options[at] == '"') {
-      quoted = !quoted;
-    } else {
-      words.back().text += options[at];
-    }
-  }
-  return words;
 }
 
 }  // namespace clrepro

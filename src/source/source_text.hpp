@@ -22,13 +22,4 @@ struct IncludeDirective {
 /// Every `#include`, whatever conditions surround it.
 std::vector<IncludeDirective> include_directives(std::string_view source);
 
-/// One word of a string of build options.
-struct OptionWord {
-  std::string text;  ///< without its quotes
-  std::size_t start = 0;
-  std::size_t end = 0;
-};
-
-std::vector<OptionWord> option_words(std::string_view options);
-
 }  // namespace clrepro

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "commands/import/post_text.hpp"
+#include "source/build_options.hpp"
+#include "source/c_tokens.hpp"
 #include "source/kernel_signature.hpp"
 #include "source/spirv.hpp"
 #include "util/encoding.hpp"
@@ -69,6 +71,23 @@ TEST_CASE("HTML gives the code that a browser shows") {
 TEST_CASE("HTML's own entities are not expanded") {
   const std::string text = read_html_post("<!DOCTYPE html [<!ENTITY own 'inner'>]><p>a &own; b</p>").text;
   CHECK(contains(text, "a &own; b"));
+}
+
+TEST_CASE("build options are split with their values") {
+  const std::string text = R"( -DA=1 -D B -I "my folder" -Iinc -U -I -include a.h -w -I)";
+  Strings options;
+  for (const BuildOption& option : parse_build_options(text)) {
+    options.push_back(join(
+        {std::string(flag_of(option.kind)), option.value, text.substr(option.start, option.end - option.start)}, "|"));
+  }
+  CHECK(options == Strings{"-D|A=1|-DA=1", "-D|B|-D B", "-I|my folder|-I \"my folder\"", "-I|inc|-Iinc", "-U|-I|-U -I",
+                           "-include|a.h|-include a.h", "|-w|-w", "|-I|-I"});
+}
+
+TEST_CASE("C is cut into tokens as a compiler cuts it") {
+  Strings texts;
+  for (const CToken& token : c_tokens(R"(a<<=.5e-3f+v.x"\"";')")) texts.push_back(token.text);
+  CHECK(texts == Strings{"a", "<<=", ".5e-3f", "+", "v", ".", "x", R"("\"")", ";", "'"});
 }
 
 TEST_CASE("a SPIR-V module that is newer than the library is read") {

@@ -3,44 +3,22 @@
 #include <fmt/format.h>
 
 #include "format/case_writer.hpp"
+#include "source/build_options.hpp"
 #include "source/source_text.hpp"
 #include "util/lookup.hpp"
 
 namespace clrepro {
 namespace {
 
-/// One option, with its value if that is a word of its own.
-struct BuildOption {
-  std::string flag;  ///< "-I", "-D", "-include" or empty
-  std::string value;
+struct WrittenOption {
+  BuildOption original;  ///< none for one that names a place in the case
   std::string written;
 };
-
-std::vector<BuildOption> parse_options(const std::string& text) {
-  std::vector<BuildOption> options;
-  const std::vector<OptionWord> words = option_words(text);
-  for (std::size_t index = 0; index < words.size(); ++index) {
-    const OptionWord& word = words[index];
-    BuildOption option;
-    if (has(Strings{"-I", "-D", "-include"}, word.text) && index + 1 < words.size()) {
-      option = {word.text, words[++index].text};
-    } else if (word.text.starts_with("-I") || word.text.starts_with("-D")) {
-      option = {word.text.substr(0, 2), word.text.substr(2)};
-    }
-    option.written = text.substr(word.start, words[index].end - word.start);
-    options.push_back(option);
-  }
-  return options;
-}
-
-std::string folder_option(const std::string& folder) {
-  return contains(folder, " ") ? "-I \"" + folder + '"' : "-I " + folder;
-}
 
 /// A source with its options, after its paths were moved into the case.
 struct Unit {
   std::string source;
-  std::vector<BuildOption> options;
+  std::vector<WrittenOption> options;
 };
 
 /// Gives each folder that a build read from a place in the case.
@@ -49,7 +27,9 @@ class HeaderMirror {
   explicit HeaderMirror(FileTree& files) : files_(files) {}
 
   Unit take(const BuildRecord& build) {
-    Unit unit{build.code, parse_options(build.options)};
+    Unit unit{build.code};
+    for (const BuildOption& option : parse_build_options(build.options))
+      unit.options.push_back({option, build.options.substr(option.start, option.end - option.start)});
     std::vector<std::pair<const SeenFolder*, std::string>> places;
     Strings stored;
     for (const SeenFolder& folder : build.folders) places.emplace_back(&folder, store(folder, stored));
@@ -60,7 +40,7 @@ class HeaderMirror {
         if (!stays_inside(name)) throw NotCapturable("a header's name leaves its folder: " + header.path);
         files_[stored.emplace_back(name)] = Blob(header.text);
       }
-      unit.options.insert(unit.options.begin(), {"-I", place, folder_option(place)});
+      unit.options.insert(unit.options.begin(), {.written = include_option(place)});
     }
     for (const auto& [folder, place] : places) redirect(*folder, place, unit, stored);
     return unit;
@@ -83,16 +63,17 @@ class HeaderMirror {
   }
 
   void redirect(const SeenFolder& folder, const std::string& place, Unit& unit, const Strings& stored) {
-    if (folder.use == FolderUse::working_folder) return unit.options.push_back({"-I", place, folder_option(place)});
-    for (BuildOption& option : unit.options) {
-      const bool names_path = (folder.use == FolderUse::macro && option.flag == "-D") ||
-                              (folder.use == FolderUse::absolute_include && option.flag == "-include");
-      if (folder.use == FolderUse::option && option.flag == "-I" && option.value == folder.written) {
-        option = {"-I", place, folder_option(place)};
-        option.flag = "-I ";  // so that a later folder that is written like this place leaves it alone
+    if (folder.use == FolderUse::working_folder) return unit.options.push_back({.written = include_option(place)});
+    for (auto& [option, written] : unit.options) {
+      const bool names_path = (folder.use == FolderUse::macro && option.kind == OptionKind::define) ||
+                              (folder.use == FolderUse::absolute_include && option.kind == OptionKind::forced_include);
+      if (folder.use == FolderUse::option && option.kind == OptionKind::include_folder &&
+          option.value == folder.written) {
+        option = {};
+        written = include_option(place);
       } else if (names_path && contains(option.value, folder.written)) {
         option.value = replace_all(option.value, folder.written, place);
-        option.written = replace_all(option.written, folder.written, place);
+        written = replace_all(written, folder.written, place);
       }
     }
     if (folder.use != FolderUse::absolute_include) return;
@@ -165,7 +146,7 @@ class ProgramDrafter {
     if (build.kind == CodeKind::source) {
       const Unit unit = mirror_.take(build);
       Strings options;
-      for (const BuildOption& option : unit.options) options.push_back(option.written);
+      for (const WrittenOption& option : unit.options) options.push_back(option.written);
       draft_.subject.files[stem + ".cl"] = Blob(unit.source);
       return {Language::opencl_c, stem + ".cl", join(options, " ")};
     }

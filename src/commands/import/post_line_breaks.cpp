@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "commands/import/post_text.hpp"
+#include "source/c_lexer.hpp"
 #include "source/c_tokens.hpp"
 #include "util/lookup.hpp"
 #include "util/pattern.hpp"
@@ -85,8 +86,7 @@ class CodeLayout {
       return length;
     }
     if (letter == '"' || rest.starts_with("/*")) {
-      const std::size_t length = letter == '"' ? c_tokens(rest.substr(0, 2000))[0].text.size()
-                                               : std::min(rest.find("*/", 2), rest.size() - 2) + 2;
+      const std::size_t length = letter == '"' ? c_token_length(rest.substr(0, 2000)) : c_comment_length(rest);
       const bool stands_alone = trim(line_).empty();
       line_ += rest.substr(0, length);
       if (stands_alone && letter != '"') end_line();

@@ -8,6 +8,7 @@
 #include "commands/reduce/source.hpp"
 #include "compiler/il_translation.hpp"
 #include "format/case_writer.hpp"
+#include "source/build_options.hpp"
 #include "source/program_text.hpp"
 #include "source/source_text.hpp"
 #include "util/encoding.hpp"
@@ -104,7 +105,8 @@ Size weight_of(const Case& subject) {
                       variant.context.queues.size();
   for (const Program* unit : units_of(variant)) {
     // A macro from the options may move into the code, so the two count as one.
-    code += 1 + 4 * option_words(unit->options).size() + (unit->is_il() ? program_code(subject, *unit).size() : 0);
+    code +=
+        1 + 4 * parse_build_options(unit->options).size() + (unit->is_il() ? program_code(subject, *unit).size() : 0);
     parts += (unit->reload ? 1U : 0U) + (unit->link ? 1U : 0U);
   }
   for (const std::string& file : source_files(subject)) {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "commands/reduce/passes.hpp"
-#include "source/source_text.hpp"
+#include "source/build_options.hpp"
 #include "util/error.hpp"
 #include "util/json.hpp"
 #include "util/lookup.hpp"
@@ -171,7 +171,7 @@ Edits setting_edits(const Case& subject) {
 }
 
 void add_option_edits(Edits& edits, const std::string& options, std::size_t unit) {
-  const std::vector<OptionWord> words = option_words(options);
+  const std::vector<BuildOption> words = parse_build_options(options);
   const auto add = [&](std::size_t first, std::size_t end) {
     const std::size_t stop = end < words.size() ? words[end].start : options.size();
     const std::string rest(trim(options.substr(0, words[first].start) + options.substr(stop)));
@@ -180,7 +180,8 @@ void add_option_edits(Edits& edits, const std::string& options, std::size_t unit
   };
   std::vector<std::size_t> starts;
   for (std::size_t index = 0; index < words.size(); ++index) {
-    if (index == 0 || words[index].text.starts_with('-')) starts.push_back(index);
+    if (index == 0 || words[index].kind != OptionKind::other || words[index].value.starts_with('-'))
+      starts.push_back(index);
   }
   const std::size_t total = starts.size();
   starts.push_back(words.size());

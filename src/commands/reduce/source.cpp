@@ -1,57 +1,18 @@
 #include "commands/reduce/source.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cctype>
+#include <utility>
+
+#include "source/c_lexer.hpp"
 
 namespace clrepro {
 namespace {
 
-constexpr std::array<std::string_view, 23> kLongOperators{"<<=", ">>=", "...", "->", "++", "--", "<<", ">>",
-                                                          "<=",  ">=",  "==",  "!=", "&&", "||", "+=", "-=",
-                                                          "*=",  "/=",  "%=",  "&=", "|=", "^=", "##"};
-
-bool starts_number(std::string_view text) {
-  const std::size_t digit = text.starts_with('.') ? 1 : 0;
-  return digit < text.size() && std::isdigit(static_cast<unsigned char>(text[digit])) != 0;
-}
-
-/// The length of the white space, comment or line continuation that `rest` starts with.
-std::size_t blank_length(std::string_view rest) {
-  if (rest.starts_with("//")) return std::min(rest.find('\n'), rest.size());
-  if (rest.starts_with("/*")) return std::min(rest.find("*/", 2), rest.size() - 2) + 2;
-  if (rest.starts_with("\\\n")) return 2;
-  if (rest.starts_with("\\\r\n")) return 3;
-  return std::isspace(static_cast<unsigned char>(rest[0])) != 0 ? 1 : 0;
-}
-
-std::size_t token_length(std::string_view rest) {
-  std::size_t length = 1;
-  if (rest[0] == '"' || rest[0] == '\'') {
-    while (length < rest.size() && rest[length] != rest[0] && rest[length] != '\n')
-      length += rest[length] == '\\' ? 2U : 1U;
-    return length < rest.size() && rest[length] == rest[0] ? length + 1 : 1;
-  }
-  const bool is_number = starts_number(rest);
-  const auto continues_number = [&](std::size_t at) {
-    return rest[at] == '.' || ((rest[at] == '+' || rest[at] == '-') && contains("eEpP", rest.substr(at - 1, 1)));
-  };
-  if (is_number || is_word_character(rest[0])) {
-    while (length < rest.size() && (is_word_character(rest[length]) || (is_number && continues_number(length))))
-      ++length;
-    return length;
-  }
-  for (const std::string_view known : kLongOperators) {
-    if (rest.starts_with(known)) return known.size();
-  }
-  return 1;
-}
-
 std::size_t directive_length(std::string_view rest) {
   std::size_t length = 0;
   for (std::size_t at = 0; at < rest.size() && rest[at] != '\n';) {
-    const std::size_t blank = blank_length(rest.substr(at));
-    at += blank > 0 ? blank : token_length(rest.substr(at));
+    const std::size_t blank = c_blank_length(rest.substr(at));
+    at += blank > 0 ? blank : c_token_length(rest.substr(at));
     if (blank == 0) length = at;
   }
   return length;
@@ -63,14 +24,14 @@ Source::Source(std::string text) : text_(std::move(text)) {
   bool starts_line = true;
   for (std::size_t at = 0; at < text_.size();) {
     const std::string_view rest = std::string_view(text_).substr(at);
-    if (const std::size_t blank = blank_length(rest); blank > 0) {
+    if (const std::size_t blank = c_blank_length(rest); blank > 0) {
       starts_line |= rest[0] == '\n';
       at += blank;
       continue;
     }
     // In the text of a directive no line starts, so there is no directive in a directive.
     const bool is_directive = std::exchange(starts_line, false) && rest[0] == '#';
-    const std::size_t length = is_directive ? directive_length(rest) : token_length(rest);
+    const std::size_t length = is_directive ? directive_length(rest) : c_token_length(rest);
     const std::size_t index = tokens_.size();
     tokens_.push_back({at, at + length, index + 1, is_directive});
     at += length;
@@ -181,7 +142,7 @@ std::size_t Source::weight() const {
     } else if (is_word(index) && !token.starts_with("CLK_")) {
       total += 3;
     } else {
-      total += starts_number(token) && token != "0" && token != "1" ? 2U : 1U;
+      total += starts_c_number(token) && token != "0" && token != "1" ? 2U : 1U;
     }
   }
   return total;

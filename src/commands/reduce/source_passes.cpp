@@ -5,6 +5,7 @@
 
 #include "commands/reduce/passes.hpp"
 #include "commands/reduce/text_edits.hpp"
+#include "source/build_options.hpp"
 #include "source/source_text.hpp"
 #include "util/lookup.hpp"
 
@@ -109,14 +110,11 @@ Edits header_edits(const Case& subject) {
 Edits option_macro_edits(const Case& subject) {
   Edits edits;
   const std::string options = subject.variants[0].program.options;
-  const std::vector<OptionWord> words = option_words(options);
-  for (std::size_t index = 0; index < words.size(); ++index) {
-    if (!words[index].text.starts_with("-D")) continue;
-    const OptionWord& last = words[words[index].text == "-D" ? std::min(index + 1, words.size() - 1) : index];
-    const std::string definition = last.text.substr(last.text.starts_with("-D") ? 2 : 0);
+  for (const BuildOption& option : parse_build_options(options)) {
+    const std::string definition = option.value;
     const std::size_t equals = definition.find('=');
-    if (equals == std::string::npos) continue;
-    const std::string rest(trim(options.substr(0, words[index].start) + options.substr(last.end)));
+    if (option.kind != OptionKind::define || equals == std::string::npos) continue;
+    const std::string rest(trim(options.substr(0, option.start) + options.substr(option.end)));
     edits.push_back({definition, [=](Case& draft) {
                        for (const std::string& file : source_files(draft)) {
                          std::string text = text_in(draft, file);
