@@ -148,7 +148,7 @@ TEST_CASE("reduce: steps, memory, options, sizes and data go as far as the judge
 TEST_CASE("reduce: a judge that stops leaves the best so far, and a stricter one gets an earlier case") {
   int calls = 0;
   Search search(failing_case_of(numbered_statements(200)), judge_by([&](const Case& candidate) {
-                  if (++calls > 12) throw SearchStopped(kBudgetIsSpent);
+                  if (++calls > 12) throw BudgetSpent();
                   return holding({"f17();"})(candidate);
                 }),
                 1);

@@ -39,7 +39,8 @@ class CandidateTest {
  private:
   Variant& variant() { return found_.subject.variants[0]; }
 
-  bool object(const std::string& objection) {
+  bool object(const std::string& text, Objection::Kind kind = Objection::Kind::other) {
+    const Objection objection{text, kind};
     found_.objections.insert(objection);
     return best_ == nullptr || found_.objections.count(objection) <= best_->objections.count(objection);
   }
@@ -87,7 +88,8 @@ class CandidateTest {
     if (!object_all(oclgrind_objections(subject, races))) return false;
     if (!gives_values(races) || !oclgrind_obstacle(races).empty()) {
       const std::vector<const Program*> units = units_of(subject.variants[0]);
-      return object(kUnchecked) && std::all_of(units.begin(), units.end(), [&](const Program* unit) {
+      return object("Oclgrind cannot check it", Objection::Kind::unchecked) &&
+             std::all_of(units.begin(), units.end(), [&](const Program* unit) {
                return object_all(clang_objections(subject, *unit, criterion_.suspect));
              });
     }
@@ -116,7 +118,7 @@ class CandidateTest {
     if (!trusted) {
       variant().expected.memory.clear();
       variant().expected.printed_lines.reset();
-      return object(kNoReference);
+      return object("no reference runs it", Objection::Kind::no_reference);
     }
     expect_as_in(variant(), *trusted, criterion_.stated);
     trusted_ = std::move(*trusted);
@@ -150,7 +152,8 @@ class CandidateTest {
     if (only_unwritten_lanes_are_wrong(found_.failure) && !object("the wrong lanes are ones that nothing writes"))
       return false;
     Case wide = widened(found_.subject);
-    if (meets_memory(wide, found_.failure)) return object(kNearlyRight);
+    if (meets_memory(wide, found_.failure))
+      return object("the wrong floats are near the right ones", Objection::Kind::nearly_right);
     found_.subject = std::move(wide);
     return true;
   }
@@ -188,11 +191,13 @@ class CandidateTest {
   bool survives_controls() {
     if (found_.failure.mismatches.empty() || program_files(found_.subject).empty()) return true;
     if (computes_with_floats(found_.subject) &&
-        run_suspect(with_strict_floats(found_.subject)).outcome == Outcome::pass && !object(kNeedsLooseFloats))
+        run_suspect(with_strict_floats(found_.subject)).outcome == Outcome::pass &&
+        !object("it passes without contraction, inexact functions and relaxed math",
+                Objection::Kind::needs_loose_floats))
       return false;
-    if (best_ != nullptr && best_->objections.contains(kNotTheOptimiser)) return object(kNotTheOptimiser);
-    return run_suspect(with_options(found_.subject, "-cl-opt-disable")).outcome == Outcome::pass ||
-           object(kNotTheOptimiser);
+    const bool is_known = best_ != nullptr && best_->has_objection(Objection::Kind::not_the_optimiser);
+    if (!is_known && run_suspect(with_options(found_.subject, "-cl-opt-disable")).outcome == Outcome::pass) return true;
+    return object("it fails without optimisation too", Objection::Kind::not_the_optimiser);
   }
 
   FailingCase found_;

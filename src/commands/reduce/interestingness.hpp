@@ -33,13 +33,6 @@ struct JobWorkers {
   std::unique_ptr<WarmWorker> values;
 };
 
-// Objections that others look for.
-constexpr const char* kNoReference = "no reference runs it";
-constexpr const char* kUnchecked = "Oclgrind cannot check it";
-constexpr const char* kNotTheOptimiser = "it fails without optimisation too";
-constexpr const char* kNearlyRight = "the wrong floats are near the right ones";
-constexpr const char* kNeedsLooseFloats = "it passes without contraction, inexact functions and relaxed math";
-
 std::string refusal_by(const Device& reference);
 
 /// Runs the guards and the suspect, the cheapest first. Nothing when the failure is gone, or a guard has an objection

@@ -54,7 +54,7 @@ std::optional<std::string> serve(const Command& command, TestScriptServer& serve
   BackgroundProgram reducer(command);
   in_parallel(jobs, [&](std::size_t slot, const std::atomic<bool>& stop) {
     while (!stop && !reducer.has_ended()) {
-      if (Clock::now() > deadline) throw SearchStopped(kBudgetIsSpent);
+      if (Clock::now() > deadline) throw BudgetSpent();
       if (const auto question = server.next(kPollSeconds)) server.answer(*question, answer(question->content, slot));
     }
   });

@@ -92,16 +92,16 @@ class Reducer {
     result.counts = search_->counts();
     if (result.confirmed) result.smallest.variants[0].timeout_seconds = criterion_.stated.timeout_seconds;
     for (const Device& device : criterion_.references) {
-      if (!best.objections.contains(refusal_by(device))) result.passes_on.push_back(device.identity);
+      if (!best.objections.contains({refusal_by(device)})) result.passes_on.push_back(device.identity);
     }
-    for (const std::string& objection : std::set(best.objections.begin(), best.objections.end())) {
-      if (objection == kUnchecked) {
+    for (const Objection& objection : std::set(best.objections.begin(), best.objections.end())) {
+      if (objection.kind == Objection::Kind::unchecked) {
         result.notes.emplace_back("Oclgrind could not check it, so undefined behaviour may have gone unseen");
-      } else if (objection == kNoReference) {
+      } else if (objection.kind == Objection::Kind::no_reference) {
         result.notes.emplace_back(
             "no reference runs it, so only the failure's signature was kept, and no expected values");
-      } else if (objection != kNotTheOptimiser) {
-        result.notes.push_back("as in the original, " + objection);
+      } else if (objection.kind != Objection::Kind::not_the_optimiser) {
+        result.notes.push_back("as in the original, " + objection.text);
       }
     }
   }
@@ -157,10 +157,11 @@ class Reducer {
           result.notes.push_back(*note);
       }
       if (search_->counts().kept > kept) run_own_passes();
+    } catch (const BudgetSpent&) {
+      result.end = ReductionEnd::budget;
     } catch (const SearchStopped& stop) {
-      const bool is_budget = std::string_view(stop.what()) == kBudgetIsSpent;
-      result.end = is_budget ? ReductionEnd::budget : ReductionEnd::device_lost;
-      if (!is_budget) result.notes.emplace_back(stop.what());
+      result.end = ReductionEnd::device_lost;
+      result.notes.emplace_back(stop.what());
     }
     criterion_.deadline = Deadline::max();
     if (result.end != ReductionEnd::device_lost) search_->restyle(formatted(search_->best().subject));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <functional>
 #include <map>
@@ -14,13 +15,28 @@
 
 namespace clrepro {
 
+/// A reason to doubt that a case shows the driver's bug.
+struct Objection {
+  /// The kinds that something depends on. Others are only counted and shown.
+  enum class Kind { other, unchecked, no_reference, not_the_optimiser, nearly_right, needs_loose_floats };
+
+  std::string text;
+  Kind kind = Kind::other;
+
+  bool operator<(const Objection& other) const { return text < other.text; }
+};
+
 /// A case that shows the failure, with what was learnt in showing it.
 struct FailingCase {
   Case subject;
   Run failure;
   /// What the guards hold against it. A smaller case may have these too, and no others.
-  std::multiset<std::string> objections;
+  std::multiset<Objection> objections;
   std::map<std::string, double> seconds;  ///< what each kind of run took
+
+  bool has_objection(Objection::Kind kind) const {
+    return std::ranges::find(objections, kind, &Objection::kind) != objections.end();
+  }
 };
 
 /// Whether a candidate still shows the failure; if so, it gets its expected values. Calls for two slots may overlap.

@@ -149,12 +149,12 @@ FailingCase settle_criterion(const FailingCase& failing, Criterion& criterion, J
     first = test_candidate(candidate, nullptr, criterion, workers);
   }
   const bool is_exact = has_exact_floats(variant, original);
-  if (is_exact &&
-      (!first || (first->objections.contains(kNearlyRight) && first->objections.contains(kNeedsLooseFloats))))
+  if (is_exact && (!first || (first->has_objection(Objection::Kind::nearly_right) &&
+                              first->has_objection(Objection::Kind::needs_loose_floats))))
     refuse_lawful_floats();
   if (!first) fail("the failure did not come again in two more runs; give it more rounds with --repeat");
 
-  if (first->objections.contains(kUnchecked) && original.outcome == Outcome::mismatch) {
+  if (first->has_objection(Objection::Kind::unchecked) && original.outcome == Outcome::mismatch) {
     const std::optional<FailingCase> second = test_candidate(candidate, nullptr, criterion, workers);
     criterion.wrong_values_repeat = second && stays_put(*second, *first, true);
   }

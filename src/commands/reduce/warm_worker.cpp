@@ -17,14 +17,14 @@ double seconds_since(Clock::time_point start) {
 
 Run WarmWorker::run(const Case& subject, RunOptions options, Deadline deadline) {
   const double left = -seconds_since(deadline);
-  if (left <= 0) throw SearchStopped(kBudgetIsSpent);
+  if (left <= 0) throw BudgetSpent();
   const double wanted = options.timeout_seconds.value_or(subject.variants[0].timeout_seconds);
   options.timeout_seconds = std::min(wanted, left);
   if (++runs_ % kRunsForOneWorker == 0 || !is_warm_for(subject)) stop();
   variables_ = subject.variants[0].variables;
   try {
     Run result = runner_.run(subject, subject.variants[0], device_, options);
-    if (result.outcome == Outcome::timeout && left < wanted) throw SearchStopped(kBudgetIsSpent);
+    if (result.outcome == Outcome::timeout && left < wanted) throw BudgetSpent();
     if (result.outcome == Outcome::not_run) throw SearchStopped(device_.identity.name + ": " + result.reason);
     return result;
   } catch (const UserError& error) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <exception>
 #include <map>
+#include <stdexcept>
 #include <string>
 
 #include "runner/runner.hpp"
@@ -14,7 +14,10 @@ class SearchStopped : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-constexpr const char* kBudgetIsSpent = "the budget is spent";
+class BudgetSpent : public SearchStopped {
+ public:
+  BudgetSpent() : SearchStopped("the budget is spent") {}
+};
 
 /// One device with one warm worker. One thread uses it at a time.
 class WarmWorker {
