@@ -7,14 +7,15 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, ROOT, Clrepro, Drivers, write_case
+from support import BUILD, OTHER_VERSION, ROOT, Clrepro, Drivers, write_case
 
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item, call):
     """CI installs all that the tests need, so a skip there means that something went untested."""
     report = (yield).get_result()
-    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI", "").lower() in ("true", "1"):
+    is_missing = report.skipped and not hasattr(report, "wasxfail") and OTHER_VERSION not in report.longrepr[2]
+    if is_missing and os.environ.get("CI", "").lower() in ("true", "1"):
         report.outcome = "failed"
         report.longrepr = f"a skip is a failure in CI: {report.longrepr[2]}"
 

@@ -14,6 +14,7 @@ BUILD = Path(os.environ.get("CLREPRO_BUILD", ROOT / "build")).resolve()
 DRIVER_NAMES = ["pocl-3.1", "pocl-7.1", "intel-cpu", "rusticl", "oclgrind"]
 MEASURED_VERSIONS = {"pocl-3.1": "3.1", "pocl-7.1": "7.1", "intel-cpu": "2026.22.", "rusticl": "22.3.",
                      "oclgrind": "Oclgrind 21.10"}
+OTHER_VERSION = "another version of the driver"
 KERNEL = "kernel void twice(global const int *in, global int *out) {\n" \
          "  out[get_global_id(0)] = 2 * in[get_global_id(0)];\n}\n"
 WARNINGS = ["-std=c99", "-Wall", "-Wextra", "-Wshadow", "-pedantic", "-Werror"]
@@ -134,6 +135,8 @@ def outcomes(result):
     return dict(re.findall(r"^([\w.-]+): ([a-z-]+)(?:$|,| in )", result.stdout, re.MULTILINE))
 
 
-def measured_on(driver, run):
-    """Whether the run's driver is the version whose bugs are on record. Another version may have fixed them."""
-    return run["device"]["driver_version"].startswith(MEASURED_VERSIONS[driver])
+def need_measured_version(driver, run):
+    """Skips unless the run's driver is the version whose bugs are on record. Another version may have fixed them."""
+    version = run["device"]["driver_version"]
+    if not version.startswith(MEASURED_VERSIONS[driver]):
+        pytest.skip(f"{OTHER_VERSION}: {driver} was measured at {MEASURED_VERSIONS[driver]}, and this is {version}")

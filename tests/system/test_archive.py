@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from support import DRIVER_NAMES, ROOT, measured_on
+from support import DRIVER_NAMES, ROOT, need_measured_version
 
 ARCHIVE = ROOT / "cases" / "archive"
 MATRIX = json.loads((ARCHIVE / "matrix.json").read_text())
@@ -15,16 +15,8 @@ CELLS = [(case, variant, driver, row[driver]) for case, variants in MATRIX.items
          for driver in DRIVER_NAMES if not (case.startswith("user-") and variant == "base")]
 
 
-def wanted_outcome(case, driver, outcome):
-    """The matrix has Oclgrind's lawful refusal of a newer -cl-std as a build error."""
-    refuses_language = (case, driver, outcome) == ("array-parameter-build-error", "oclgrind", "build-error")
-    return "unsupported" if refuses_language else outcome
-
-
 def cells(keep):
-    wanted = [(case, variant, driver, wanted_outcome(case, driver, outcome))
-              for case, variant, driver, outcome in CELLS]
-    return [cell for cell in wanted if keep(*cell[2:])]
+    return [cell for cell in CELLS if keep(*cell[2:])]
 
 
 @pytest.mark.parametrize("case, variant, driver, outcome", cells(
@@ -32,10 +24,8 @@ def cells(keep):
 def test_cell_that_does_not_fail(clrepro, drivers, case, variant, driver, outcome):
     result = clrepro("run", ARCHIVE / case, "--variant", variant, "--icd", drivers[driver], "--json")
     (run,) = json.loads(result.stdout)["runs"]
-    if measured_on(driver, run):
-        assert (run["outcome"], result.returncode) == (outcome, 0 if outcome == "pass" else 125), run
-    else:
-        assert run["outcome"] == "pass" or run["signature"] or run["reason"]
+    need_measured_version(driver, run)
+    assert (run["outcome"], result.returncode) == (outcome, 0 if outcome == "pass" else 125), run
 
 
 @pytest.mark.parametrize("case, variant, driver, outcome",
@@ -46,8 +36,7 @@ def test_failing_cell_packs_and_replays(clrepro, drivers, case, variant, driver,
                           *limit, code=0)["runs"]
     # The miscompiled loop reads on through memory, and what it meets there decides whether it hangs or faults.
     outcomes = {"timeout", "crash"} if case == "assert-helper-hangs-or-segfaults" else {outcome}
-    if not measured_on(driver, run) and run["outcome"] not in outcomes:
-        pytest.xfail(f"this version of {driver} gives {run['outcome']}")
+    need_measured_version(driver, run)
     assert run["outcome"] in outcomes and run["trivial_kernel"]["works"], run["signature"]
     if outcome in ("crash", "timeout"):
         assert len(run["failure"]["stacks"]) > 1 and all(stack["frames"] for stack in run["failure"]["stacks"])
@@ -61,4 +50,5 @@ def test_failing_cell_packs_and_replays(clrepro, drivers, case, variant, driver,
         assert again["verdict"] == "changed"
     passing = next(name for name in (*QUICK_DRIVERS, "pocl-3.1") if MATRIX[case][variant][name] == "pass")
     elsewhere = clrepro.json(*replay, drivers[passing], "--timeout", 60)
-    assert elsewhere["verdict"] == "not-reproduced" or not measured_on(passing, elsewhere["runs"][0])
+    need_measured_version(passing, elsewhere["runs"][0])
+    assert elsewhere["verdict"] == "not-reproduced"

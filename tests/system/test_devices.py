@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from support import DRIVER_NAMES
+from support import DRIVER_NAMES, need_measured_version
 
 
 @pytest.fixture
@@ -80,9 +80,10 @@ def test_kernel_cache_is_used_only_on_request(clrepro, make_case, pocl, tmp_path
 
 
 def test_broken_set_up_is_not_blamed_on_the_case(clrepro, make_case, pocl, tmp_path):
-    """PoCL links kernels with the system's linker, and aborts when PATH has none."""
+    """PoCL 3.1 links kernels with the system's linker, and aborts when PATH has none."""
     run = clrepro.one_run(make_case(), pocl, env={"PATH": tmp_path})
-    assert run["outcome"] == "pass" or run["trivial_kernel"]["works"] is False
+    need_measured_version("pocl-3.1", run)
+    assert (run["outcome"], run["trivial_kernel"]["works"]) == ("crash", False)
 
 
 def test_paths_with_spaces(clrepro, make_case, faulty_icd, tmp_path):

@@ -1,7 +1,7 @@
 """The forum cases do what their issue.md says."""
 import pytest
 
-from support import DRIVER_NAMES, ROOT, measured_on
+from support import DRIVER_NAMES, ROOT, need_measured_version
 
 CASES = ROOT / "cases"
 
@@ -35,6 +35,5 @@ def test_block_read_passes_on_intel(clrepro, intel):
 
 def test_block_read_does_not_link_on_pocl_7_1(clrepro, drivers):
     run = runs_of(clrepro, "sub-group-block-read", drivers["pocl-7.1"], "--variant", "base")["base"]
-    if not measured_on("pocl-7.1", run):
-        pytest.xfail("another version of PoCL")
+    need_measured_version("pocl-7.1", run)
     assert run["outcome"] == "build-error" and "intel_sub_group_block_read8" in run["signature"]

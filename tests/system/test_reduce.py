@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from support import measured_on
+from support import need_measured_version
 
 NOISY = """// Doubles numbers, and does much else.
 #define SCALE 3
@@ -94,8 +94,7 @@ def test_a_hang_is_searched_with_a_short_limit(clrepro, make_case, faulty_icd, w
 
 def test_a_real_miscompile(clrepro, archive, intel, oclgrind, without_cvise):
     case = archive / "butterfly-wrong-after-barrier"
-    if not measured_on("intel-cpu", clrepro.one_run(case, intel, "--variant", "base")):
-        return
+    need_measured_version("intel-cpu", clrepro.one_run(case, intel, "--variant", "base"))
     result = clrepro.json("reduce", case, "-o", "small", "--icd", intel, "--budget", 15, env=without_cvise, code=0)
     assert result["after"]["tokens"] < result["before"]["tokens"]
     runs = clrepro.json("run", "small", "--icd", intel, "--icd", oclgrind)["runs"]

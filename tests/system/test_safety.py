@@ -210,7 +210,6 @@ def test_large_data_is_stored_once_and_repro_c_finds_it(clrepro, make_case, inte
 
 @pytest.fixture
 def large_case(make_case):
-    """Its data is written to the bundle while it runs."""
     def make(**changes):
         case = make_case("large", memory={"in": {"type": "int", "count": 9 << 20, "init": {"file": "in.npy"}},
                                           "out": {"type": "int", "count": 16}}, **changes)

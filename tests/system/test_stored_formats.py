@@ -1,7 +1,7 @@
 """What earlier releases wrote must open in this one. Never regenerate the files in tests/data."""
 import pytest
 
-from support import ROOT, bundle_files, measured_on
+from support import ROOT, bundle_files, need_measured_version
 
 DATA = ROOT / "tests" / "data"
 NVIDIA = DATA / "format-1-nvidia.zip"
@@ -20,10 +20,11 @@ def test_the_first_format_1_bundle_opens_whole(clrepro):
 def test_it_replays_on_cpu_drivers_and_keeps_its_runs(clrepro, pocl, intel, tmp_path):
     for driver, icd, verdict in (("pocl-3.1", pocl, "not-reproduced"), ("intel-cpu", intel, "reproduced")):
         replay = clrepro.json("replay", NVIDIA, "--icd", icd, "-o", "reply.zip")
-        assert replay["verdict"] == verdict or not measured_on(driver, replay["runs"][0])
         reply = bundle_files(tmp_path / "reply.zip")
         for name, content in bundle_files(NVIDIA).items():
             assert reply[name] == content or not name.startswith(("runs/", "case/"))
+        need_measured_version(driver, replay["runs"][0])
+        assert replay["verdict"] == verdict
 
 
 @pytest.mark.parametrize("name", ["events", "link", "timed"])

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from support import DRIVER_NAMES, ROOT, bundle_files, measured_on
+from support import DRIVER_NAMES, ROOT, bundle_files, need_measured_version
 
 MATRIX = json.loads((ROOT / "cases/archive/matrix.json").read_text())
 ARGUABLE = ("array-parameter-build-error", "debug-option-fails-build")
@@ -26,10 +26,9 @@ def test_a_real_fault_is_the_drivers(case, driver, clrepro, archive, drivers):
     passing = [name for name in DRIVER_NAMES if MATRIX[case]["base"][name] == "pass" and name[:4] != driver[:4]]
     references = [word for name in passing[:1] for word in ("--reference-icd", drivers[name])]
     triage = clrepro.json("triage", archive / case, "--icd", drivers[driver], *references, "--timeout", 10, code=0)
-    if not measured_on(driver, triage["runs"][0]):
-        assert triage["verdict"] != "kernel-bug"
-    else:
-        assert triage["verdict"] in (["driver-bug", "inconclusive"] if case in ARGUABLE else ["driver-bug"]), triage
+    assert triage["verdict"] != "kernel-bug", triage
+    need_measured_version(driver, triage["runs"][0])
+    assert triage["verdict"] in (["driver-bug", "inconclusive"] if case in ARGUABLE else ["driver-bug"]), triage
 
 
 @pytest.mark.parametrize("case", CORRECT)
