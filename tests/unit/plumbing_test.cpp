@@ -64,11 +64,13 @@ TEST_CASE("more large files than processors all reach the zip") {
 
 TEST_CASE("what was read stays as it was when the file is saved again") {
   const ScratchDirectory scratch;
-  const Blob original(std::string(4 << 20, 'a'));
-  write_tree(scratch.path(), {{"data", original}});
-  const Blob read = read_file(scratch.path() / "data");
-  write_tree(scratch.path(), {{"data", Blob("shorter")}});
-  CHECK((read == original));
+  for (const std::size_t size : {4U << 20, 40U << 20}) {
+    const Blob original(std::string(size, 'a'));
+    write_tree(scratch.path(), {{"data", original}});
+    const Blob read = read_file(scratch.path() / "data");
+    write_tree(scratch.path(), {{"data", Blob("shorter")}});
+    CHECK((read == original));
+  }
 }
 
 TEST_CASE("a committed file keeps the old one's mode, and a failed one leaves the old one") {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include <cstring>
 #include <thread>
 #include <tuple>
+#include <utility>
 
 #include "os/descriptor.hpp"
 #include "os/interrupt.hpp"
@@ -46,6 +48,28 @@ std::pair<Descriptor, std::size_t> open_regular_file(const fs::path& path) {
   return {std::move(file), static_cast<std::size_t>(status.st_size)};
 }
 
+std::optional<Blob> map_whole(const Descriptor& file, std::size_t size) {
+  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number(), 0);
+  if (start == MAP_FAILED) return std::nullopt;
+  const std::shared_ptr<void> mapping(start, [size](void* mapped) { munmap(mapped, size); });
+  return Blob(mapping, {static_cast<const char*>(start), size});
+}
+
+fs::path temporary_folder() {
+  const char* chosen = std::getenv("TMPDIR");
+  return real_path(chosen != nullptr && *chosen != '\0' ? chosen : "/tmp");
+}
+
+/// A copy in a nameless file, which the system can drop from memory. Nothing when there is no room for it.
+std::optional<Blob> map_private_copy(const Descriptor& file, std::size_t size) {
+  const Descriptor copy(open(temporary_folder().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  for (off_t copied = 0; std::cmp_less(copied, size);) {
+    throw_if_interrupted();
+    if (sendfile(copy.number(), file.number(), &copied, 1 << 26) <= 0) return std::nullopt;
+  }
+  return map_whole(copy, size);
+}
+
 void create_with(const fs::path& path, std::string_view bytes, const fs::path& name_in_errors) {
   std::error_code ignored;  // the open below reports the cause
   fs::create_directories(path.parent_path(), ignored);
@@ -62,7 +86,9 @@ void create_with(const fs::path& path, std::string_view bytes, const fs::path& n
 }  // namespace
 
 Blob read_file(const fs::path& path) {
+  constexpr std::size_t kSmallestOnDisk = 32 << 20;
   const auto [file, size] = open_regular_file(path);
+  if (auto copy = size >= kSmallestOnDisk ? map_private_copy(file, size) : std::nullopt) return std::move(*copy);
   std::string bytes = filled_bytes(size + 1, '\0');
   if (!read_to_end(file, bytes)) fail("cannot read {}: {}", path.string(), std::strerror(errno));
   return Blob(std::move(bytes));
@@ -70,10 +96,8 @@ Blob read_file(const fs::path& path) {
 
 Blob map_file(const fs::path& path) {
   const auto [file, size] = open_regular_file(path);
-  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number(), 0);
-  if (start == MAP_FAILED) return read_file(path);
-  const std::shared_ptr<void> mapping(start, [length = size](void* mapped) { munmap(mapped, length); });
-  return {mapping, {static_cast<const char*>(start), size}};
+  const std::optional<Blob> mapped = map_whole(file, size);
+  return mapped ? *mapped : read_file(path);
 }
 
 std::string read_text_if_any(const fs::path& path) {
@@ -181,8 +205,7 @@ bool stays_inside(std::string_view relative_path) {
 }
 
 ScratchDirectory::ScratchDirectory() {
-  const char* chosen = std::getenv("TMPDIR");
-  const fs::path parent = real_path(chosen != nullptr && *chosen != '\0' ? chosen : "/tmp");
+  const fs::path parent = temporary_folder();
   std::string pattern = (parent / "clrepro-XXXXXX").string();
   if (mkdtemp(pattern.data()) == nullptr) fail_with_errno("make a scratch folder in " + parent.string());
   path_ = pattern;
