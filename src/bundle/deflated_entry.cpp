@@ -10,20 +10,36 @@
 #include "os/interrupt.hpp"
 
 namespace clrepro {
+namespace {
 
-DeflatedEntry::DeflatedEntry(const Blob& content)
-    : size_(content.size()), crc_(libdeflate_crc32(0, content.data(), content.size())) {
-  // The fastest level that finds repeats of three bytes, which is what neighbouring numbers have in common.
-  constexpr int kLevel = 2;
+Blob deflate_at(int level, std::string_view bytes) {
   const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
-      libdeflate_alloc_compressor(kLevel), &libdeflate_free_compressor);
+      libdeflate_alloc_compressor(level), &libdeflate_free_compressor);
   if (!compressor) throw std::bad_alloc();
-  const std::size_t room = libdeflate_deflate_compress_bound(compressor.get(), size_);
+  const std::size_t room = libdeflate_deflate_compress_bound(compressor.get(), bytes.size());
   // Not cleared, so that only the pages that are written take memory.
   const std::shared_ptr<void> output(operator new(room), [](void* start) { operator delete(start); });
-  const std::size_t used = libdeflate_deflate_compress(compressor.get(), content.data(), size_, output.get(), room);
-  deflated_ = Blob(output, {static_cast<const char*>(output.get()), used});
+  const std::size_t used =
+      libdeflate_deflate_compress(compressor.get(), bytes.data(), bytes.size(), output.get(), room);
+  return {output, {static_cast<const char*>(output.get()), used}};
 }
+
+/// Level 2 finds repeats of three bytes, which can halve smooth data. On noise it is only slower than level 1.
+int level_for(std::string_view bytes) {
+  constexpr std::size_t kPieces = 32;
+  constexpr std::size_t kPieceSize = 32 << 10;
+  std::string sample;
+  for (std::size_t piece = 0; piece < kPieces; ++piece)
+    sample += bytes.substr(bytes.size() / kPieces * piece, kPieceSize);
+  return deflate_at(1, sample).size() <= deflate_at(2, sample).size() ? 1 : 2;
+}
+
+}  // namespace
+
+DeflatedEntry::DeflatedEntry(const Blob& content)
+    : size_(content.size()),
+      crc_(libdeflate_crc32(0, content.data(), content.size())),
+      deflated_(deflate_at(level_for(content.view()), content.view())) {}
 
 zip_source_t* DeflatedEntry::source_for(zip_t* archive) {
   const auto callback = [](void* self, void* data, zip_uint64_t size, zip_source_cmd_t command) {
