@@ -25,7 +25,7 @@ clrepro_folder(worker USES protocol LIBRARIES PkgConfig::OPENCL)
 clrepro_folder(layer USES protocol source)
 clrepro_folder(sandbox USES model os)
 clrepro_folder(device USES judge protocol)
-clrepro_folder(compiler USES judge protocol sandbox)
+clrepro_folder(compiler USES judge sandbox)
 clrepro_folder(runner USES compiler device)
 clrepro_folder(reference USES runner)
 clrepro_folder(report USES format judge LIBRARIES ${STB_LIBRARY})
@@ -64,7 +64,7 @@ endif()
 set_source_files_properties(util/sha256.cpp util/pattern.cpp util/encoding_icu.cpp
                             util/json_document.cpp util/json_node.cpp
                             source/source_text.cpp source/c_lexer.cpp source/build_options.cpp source/include_walker.cpp
-                            os/linux/unwinder.cpp os/linux/supervised_process.cpp
+                            os/linux/unwinder.cpp os/linux/supervised_process.cpp os/linux/child.cpp os/linux/packages.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(GLOB_RECURSE templates CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/templates/*)

@@ -25,6 +25,7 @@ target_compile_definitions(unit-tests PRIVATE CLREPRO_SOURCE_DIR="${PROJECT_SOUR
 set_source_files_properties(unit/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Test code gains nothing from the optimiser, and doctest's macros make it slow.
 target_compile_options(unit-tests PRIVATE -O0)
+add_dependencies(unit-tests clrepro-worker)
 add_test(NAME unit COMMAND unit-tests)
 
 # Plain C, so that it brings no C++ runtime into a driver's process.

@@ -15,7 +15,6 @@
 #include "report/report.hpp"
 #include "standalone/standalone.hpp"
 #include "util/error.hpp"
-#include "util/safeguards.hpp"
 #include "util/sha256.hpp"
 
 namespace clrepro {
@@ -83,17 +82,17 @@ bool is_bundle(const fs::path& path) {
                        : !is_file(path / "host.json") && unzipped_folder(path).has_value();
 }
 
-Bundle read_bundle(const fs::path& path) {
+Bundle read_bundle(const fs::path& path, const Limits& limits) {
   const std::string name = path.string();
   if (!is_bundle(path)) {
     fail("{}: {}", name,
          is_folder(path) || is_file(path) ? "not a bundle; `clrepro pack` makes one from a case"
                                           : "no such file or folder");
   }
-  safeguards().has_foreign_input = true;
   const std::optional<fs::path> folder = is_folder(path) ? unzipped_folder(path) : std::nullopt;
-  CaseSource offered = folder ? CaseSource(*folder) : CaseSource(without_top_folder(read_zip(path), path), name);
-  const JsonDocument document(offered.display_name(kManifest), offered.use(kManifest).view());
+  CaseSource offered =
+      folder ? CaseSource(*folder, limits) : CaseSource(without_top_folder(read_zip(path, limits), path), name, limits);
+  const JsonDocument document = offered.use_json(kManifest);
   const JsonOrigin origin = JsonOrigin::of(document);
   const JsonNode manifest(document.root(), origin);
   manifest.at("format");
@@ -106,7 +105,7 @@ Bundle read_bundle(const fs::path& path) {
     long double bytes = 0;
     for (const auto& [file, hash] : listed)
       bytes += stays_inside(file) && is_file(*folder / file) ? fs::file_size(*folder / file) : 0;
-    check_contents(listed.size(), bytes, name);
+    check_contents(listed.size(), bytes, name, limits);
   }
   for (const auto& [file, hash] : listed) {
     if (!stays_inside(file)) hash.reject("this path leads outside the bundle");
@@ -121,28 +120,29 @@ Bundle read_bundle(const fs::path& path) {
     }
   }
   bundle.subject =
-      read_case(CaseSource(files_below(bundle.files, "case/"), name + "/case"), manifest.at("case").text());
+      read_case(CaseSource(files_below(bundle.files, "case/"), name + "/case", limits), manifest.at("case").text());
   // What clang made of OpenCL C is named by no file of the case.
   for (const auto& [file, content] : files_below(bundle.files, "case/spirv/"))
     bundle.subject.files.emplace("spirv/" + file, content);
   bundle.run_folders = manifest.at("runs").texts();
-  for (const std::string& run : bundle.run_folders) bundle.runs.push_back(read_run_files(bundle.files, run, name));
+  for (const std::string& run : bundle.run_folders)
+    bundle.runs.push_back(read_run_files(bundle.files, run, name, limits));
   note_recorded_times(bundle.subject, bundle.runs);
   return bundle;
 }
 
-Bundle read_case_or_bundle(const fs::path& path, Purpose purpose) {
+Bundle read_case_or_bundle(const fs::path& path, const Limits& limits, Purpose purpose) {
   if (is_file(path) && path.extension() == ".cl")
     fail("{}: name the case's folder, which holds this kernel and a host.json", path.string());
   if (is_bundle(path)) {
-    Bundle bundle = read_bundle(path);
-    if (purpose == Purpose::running) check_demands(bundle, path.string());
+    Bundle bundle = read_bundle(path, limits);
+    if (purpose == Purpose::running) check_demands(bundle, path.string(), limits);
     return bundle;
   }
-  if (is_file(path)) return {read_case_directory(path.has_parent_path() ? path.parent_path() : ".")};
+  if (is_file(path)) return {read_case_directory(path.has_parent_path() ? path.parent_path() : ".", limits)};
   if (!is_folder(path)) fail("{}: no such case or bundle", path.string());
   if (!is_file(path / "host.json")) fail("{}: not a case: the folder has no host.json", path.string());
-  return {read_case_directory(path)};
+  return {read_case_directory(path, limits)};
 }
 
 void write_bundle(const fs::path& path, const Bundle& bundle, const Templates& templates) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/case.hpp"
+#include "model/limits.hpp"
 #include "model/run.hpp"
 #include "os/files.hpp"
 #include "report/templates.hpp"
@@ -21,11 +22,11 @@ struct Bundle {
 
 /// A zip, or a folder that one was unpacked to.
 bool is_bundle(const fs::path& path);
-/// Checks every file against its hash. From then on, workers and compilers are confined.
-Bundle read_bundle(const fs::path& path);
+/// Checks every file against its hash.
+Bundle read_bundle(const fs::path& path, const Limits& limits);
 enum class Purpose { running, viewing };
 /// A case's folder gives a bundle without runs. A bundle that is to be run is held to the limits on that.
-Bundle read_case_or_bundle(const fs::path& path, Purpose purpose = Purpose::running);
+Bundle read_case_or_bundle(const fs::path& path, const Limits& limits, Purpose purpose = Purpose::running);
 
 /// The runs must have been redacted. Times come from SOURCE_DATE_EPOCH when it is set.
 void write_bundle(const fs::path& path, const Bundle& bundle, const Templates& templates);

@@ -4,7 +4,6 @@
 
 #include "judge/replay_verdict.hpp"
 #include "util/error.hpp"
-#include "util/safeguards.hpp"
 
 namespace clrepro {
 namespace {
@@ -23,7 +22,7 @@ std::uint64_t number_at(std::string_view bytes, std::size_t at, Scalar width) {
 
 }  // namespace
 
-void check_zip_directory(std::string_view zip, const std::string& name) {
+void check_zip_directory(std::string_view zip, const std::string& name, const Limits& limits) {
   constexpr std::size_t kLongestEnd = 22 + 65535;
   constexpr std::size_t kLocatorSize = 20;
   constexpr std::uint64_t kGenerousEntry = 256;
@@ -37,17 +36,16 @@ void check_zip_directory(std::string_view zip, const std::string& name) {
       entries = number_at(zip, wide_end + 32, Scalar::u64);
       size = number_at(zip, wide_end + 40, Scalar::u64);
     }
-    if (size <= end) check_contents(std::max(entries, size / kGenerousEntry), 0, name);
+    if (size <= end) check_contents(std::max(entries, size / kGenerousEntry), 0, name, limits);
   }
 }
 
-void check_contents(std::uint64_t entries, long double unpacked_bytes, const std::string& name) {
-  hold_to(safeguards().most_entries, "--max-entries", entries, name + " has", "entries");
-  hold_to(safeguards().most_unpacked_mib, "--max-unpacked", unpacked_bytes / kBytesInMib, name + " unpacks to", "MiB");
+void check_contents(std::uint64_t entries, long double unpacked_bytes, const std::string& name, const Limits& limits) {
+  hold_to(limits.most_entries, "--max-entries", entries, name + " has", "entries");
+  hold_to(limits.most_unpacked_mib, "--max-unpacked", unpacked_bytes / kBytesInMib, name + " unpacks to", "MiB");
 }
 
-void check_demands(const Bundle& bundle, const std::string& name) {
-  const Safeguards& limits = safeguards();
+void check_demands(const Bundle& bundle, const std::string& name, const Limits& limits) {
   const auto check_effort = [&](const std::string& asker, std::size_t rounds, double seconds) {
     hold_to(limits.most_repeats, "--max-repeat", rounds, asker + " asks for", "rounds");
     hold_to(limits.most_seconds, "--max-time", seconds, asker + " asks for a timeout of", "seconds");

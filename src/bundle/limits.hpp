@@ -1,15 +1,16 @@
 #pragma once
 
 #include "bundle/bundle.hpp"
+#include "model/limits.hpp"
 
 namespace clrepro {
 
 // Each throws a UserError that names the limit, and the flag that raises it.
 
 /// From the end of a zip alone, since opening one takes memory for every entry.
-void check_zip_directory(std::string_view zip, const std::string& name);
-void check_contents(std::uint64_t entries, long double unpacked_bytes, const std::string& name);
+void check_zip_directory(std::string_view zip, const std::string& name, const Limits& limits);
+void check_contents(std::uint64_t entries, long double unpacked_bytes, const std::string& name, const Limits& limits);
 /// The memory, rounds and time that running it would take.
-void check_demands(const Bundle& bundle, const std::string& name);
+void check_demands(const Bundle& bundle, const std::string& name, const Limits& limits);
 
 }  // namespace clrepro

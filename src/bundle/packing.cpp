@@ -32,12 +32,13 @@ Strings warnings_about_own_files(const Case& subject, const Redactor& redactor) 
 
 }  // namespace
 
-Packed pack_bundle(Bundle& bundle, const fs::path& path, const Templates& templates, bool keep_whole_tombstones) {
+Packed pack_bundle(Bundle& bundle, const fs::path& path, const Templates& templates, const Sandbox& sandbox,
+                   bool keep_whole_tombstones) {
   const bool is_new = bundle.files.empty();
   const Strings trimmed = is_new && !keep_whole_tombstones ? trim_tombstones(bundle.subject) : Strings{};
   if (is_new) drop_schema_paths(bundle.subject);
   // Variants that were not run here need their SPIR-V too, or replaying them would take LLVM.
-  for (const Variant& variant : bundle.subject.variants) make_spirv(bundle.subject, variant.program);
+  for (const Variant& variant : bundle.subject.variants) make_spirv(bundle.subject, variant.program, sandbox);
   Redactor redactor(own_identity());
   for (std::size_t index = bundle.run_folders.size(); index < bundle.runs.size(); ++index) {
     Run& run = bundle.runs[index];

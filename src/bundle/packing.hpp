@@ -5,6 +5,7 @@
 #include <string>
 
 #include "bundle/bundle.hpp"
+#include "sandbox/sandbox.hpp"
 
 namespace clrepro {
 
@@ -17,7 +18,7 @@ struct Packed {
 };
 
 /// Redacts the bundle's new runs in place and writes it. Every bundle is written through here.
-Packed pack_bundle(Bundle& bundle, const fs::path& path, const Templates& templates,
+Packed pack_bundle(Bundle& bundle, const fs::path& path, const Templates& templates, const Sandbox& sandbox,
                    bool keep_whole_tombstones = false);
 
 }  // namespace clrepro

@@ -198,6 +198,7 @@ void Redactor::apply(Run& run) {
   }
   if (run.control) clean(run.control->problem);
   if (run.failure) clean(*run.failure);
+  if (run.later_failure) clean(run.later_failure->failure);
 }
 
 Strings Redactor::kinds_in(std::string_view content) const {

@@ -57,11 +57,12 @@ std::string add_run_files(FileTree& files, std::size_t number, const Case& subje
   return folder;
 }
 
-Run read_run_files(const FileTree& files, const std::string& folder, const std::string& bundle_name) {
+Run read_run_files(const FileTree& files, const std::string& folder, const std::string& bundle_name,
+                   const Limits& limits) {
   const auto read_json = [&](const std::string& name, auto convert) {
     const std::string path = folder + "/" + name;
     if (!files.contains(path)) fail("{}: {} is missing", bundle_name, path);
-    const JsonDocument document(bundle_name + "/" + path, files.at(path).view());
+    const JsonDocument document(bundle_name + "/" + path, files.at(path).view(), limits.most_json_depth);
     const JsonOrigin origin = JsonOrigin::of(document);
     return convert(JsonNode(document.root(), origin));
   };

@@ -41,7 +41,7 @@ Run read_recorded_run(const JsonNode& node, const Case& subject) {
 
 }  // namespace
 
-std::vector<Run> read_standalone_record(const fs::path& file, const Case& subject) {
+std::vector<Run> read_standalone_record(const fs::path& file, const Case& subject, const Limits& limits) {
   std::vector<Run> runs;
   std::string lines_before;
   for (const std::string& line : split_lines(with_line_feeds(decode_text(read_file(file).view(), file.string())))) {
@@ -49,7 +49,7 @@ std::vector<Run> read_standalone_record(const fs::path& file, const Case& subjec
     const std::string_view text = trim(line);
     if (!text.empty() && !text.starts_with("```") && !text.starts_with('#') && !text.starts_with("//")) {
       // Blank lines in front make the messages count lines as the file does.
-      const JsonDocument document(file.string(), lines_before + line);
+      const JsonDocument document(file.string(), lines_before + line, limits.most_json_depth);
       const JsonOrigin origin = JsonOrigin::of(document);
       runs.push_back(read_recorded_run(JsonNode(document.root(), origin), subject));
     }

@@ -49,11 +49,11 @@ std::string entry_label(const std::string& zip, const std::string& entry) {
 }
 
 /// All are checked before any is unpacked.
-std::map<std::string, zip_stat_t> list_entries(zip_t* archive, const std::string& zip) {
+std::map<std::string, zip_stat_t> list_entries(zip_t* archive, const std::string& zip, const Limits& limits) {
   const auto count = static_cast<zip_uint64_t>(zip_get_num_entries(archive, 0));
   std::map<std::string, zip_stat_t> entries;
   long double unpacked = 0;
-  check_contents(count, 0, zip);
+  check_contents(count, 0, zip, limits);
   for (zip_uint64_t index = 0; index < count; ++index) {
     zip_stat_t entry;
     if (zip_stat_index(archive, index, 0, &entry) != 0) fail("{} is damaged: {}", zip, zip_strerror(archive));
@@ -68,16 +68,16 @@ std::map<std::string, zip_stat_t> list_entries(zip_t* archive, const std::string
     if (!entries.emplace(fs::path(written).lexically_normal().string(), entry).second) fail("{} is there twice", label);
     unpacked += static_cast<long double>(entry.size);
   }
-  check_contents(count, unpacked, zip);
+  check_contents(count, unpacked, zip, limits);
   return entries;
 }
 
 }  // namespace
 
-FileTree read_zip(const fs::path& path) {
-  check_zip_directory(map_file(path).view(), path.string());
+FileTree read_zip(const fs::path& path, const Limits& limits) {
+  check_zip_directory(map_file(path).view(), path.string(), limits);
   const Archive archive = open_archive(path);
-  const std::map<std::string, zip_stat_t> entries = list_entries(archive.get(), path.string());
+  const std::map<std::string, zip_stat_t> entries = list_entries(archive.get(), path.string(), limits);
   FileTree files;
   for (const auto& [name, entry] : entries)
     files[name] = read_entry(archive.get(), entry, entry_label(path.string(), name));

@@ -34,17 +34,20 @@ int bless_case(Console& console, const BlessOptions& options) {
   const fs::path given = options.path;
   const bool is_packed = is_bundle(given);
   const fs::path folder = given.filename() == "host.json" ? (given.parent_path() / ".").lexically_normal() : given;
-  if (!is_packed && !is_file(folder / "host.json")) read_case_or_bundle(given);  // which says what is wrong with it
+  if (!is_packed && !is_file(folder / "host.json"))
+    read_case_or_bundle(given, console.limits);  // which says what is wrong with it
   if (is_packed && options.output.empty())
     fail("{}: a bundle is never changed; name a new folder with -o", options.path);
   if (is_file(options.output) || !list_folder(options.output).empty()) {
     fail("cannot write the case to {}: it exists already; name a new folder", options.output);
   }
   BlessSettings settings = options.settings;
+  apply_safeguards(console, is_packed, settings.run.runner);
   settings.may_overwrite |= !options.output.empty();
-  const Case packed = is_packed ? read_case_or_bundle(given).subject : Case{};
-  const Blessing blessing = is_packed ? bless(CaseSource(packed.files, options.path + "/case"), packed.name, settings)
-                                      : bless(CaseSource(folder), real_path(folder).filename().string(), settings);
+  const Case packed = is_packed ? read_case_or_bundle(given, console.limits).subject : Case{};
+  const Blessing blessing =
+      is_packed ? bless(CaseSource(packed.files, options.path + "/case", console.limits), packed.name, settings)
+                : bless(CaseSource(folder, console.limits), real_path(folder).filename().string(), settings);
   if (blessing.obstacle) return report_unblessed(console, blessing);
 
   const fs::path target = options.output.empty() ? folder : fs::path(options.output);

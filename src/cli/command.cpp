@@ -22,7 +22,7 @@ CLI::App& add_command(CLI::App& app, Console& console, const std::string& name, 
       ->envname("CLREPRO_TEMPLATES")
       ->type_name("DIR")
       ->group("Output");
-  add_reading_limits(command);
+  add_reading_limits(command, console.limits);
   command.callback([&console, action = std::move(action)] { console.exit_code = action(); });
   return command;
 }
@@ -54,7 +54,7 @@ void add_device_options(CLI::App& command, Console& console, RunSettings& settin
       ->allow_extra_args(false)
       ->type_name("PATH");
   add_api_option(command, settings.api, "Reach the device through this API; with level-zero, --icd takes a library");
-  command.add_flag("--cache", settings.keep_caches, "Leave the drivers' kernel caches on");
+  command.add_flag("--cache", settings.runner.keep_caches, "Leave the drivers' kernel caches on");
   settings.options.on_progress = [&console](const std::string& activity) { console.progress.show(activity); };
   settings.on_warning = [&console](const std::string& text) { console.warn(text); };
 }

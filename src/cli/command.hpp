@@ -7,6 +7,7 @@
 
 #include "bundle/packing.hpp"
 #include "cli/console.hpp"
+#include "cli/safeguard_options.hpp"
 #include "report/report.hpp"
 #include "runner/session.hpp"
 

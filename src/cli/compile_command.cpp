@@ -62,7 +62,7 @@ int compile_for_targets(Console& console, CompileOptions& options) {
   if (options.path.empty() || options.targets.empty())
     fail("name a case and a --target; `clrepro compile --list` gives the targets");
   const std::vector<Target> targets = parse_targets(options.targets);
-  Case subject = read_case_or_bundle(options.path).subject;
+  Case subject = read_to_run(console, options.path, options.settings.runner).subject;
   if (is_file(options.output)) fail("-o {}: this is a file; name a folder", options.output);
   options.settings.options.on_progress = [&](const std::string& activity) { console.progress.show(activity); };
   std::vector<Run> runs = compile_case(subject, targets, options.settings);

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "cli/progress.hpp"
+#include "model/limits.hpp"
 #include "report/templates.hpp"
 #include "util/json.hpp"
 
@@ -17,11 +18,19 @@ constexpr int kExitCannotRun = 125;
 /// Makes `git bisect run` give up, where any lower code would mark a commit.
 constexpr int kExitAbortBisect = 128;
 
+struct SandboxFlags {
+  bool always = false;
+  bool never = false;
+  Strings readable;
+};
+
 /// Where a command's output goes, and the options that every command has.
 class Console {
  public:
   bool json = false;
   std::string templates_folder;
+  Limits limits;
+  SandboxFlags sandbox_flags;
   int exit_code = kExitPassed;
   Progress progress;
 

@@ -55,7 +55,8 @@ Json survey_view(const Survey& survey, std::size_t first_number) {
 int list_devices(Console& console, const DevicesOptions& options) {
   console.progress.show("loading the drivers");
   const Api api = options.api.value_or(Api::opencl);
-  Survey survey = Runner().survey(find_listed_drivers(options.icds, api), options.timeout_seconds);
+  Survey survey =
+      Runner({.sandbox = Sandbox::none()}).survey(find_listed_drivers(options.icds, api), options.timeout_seconds);
   const auto is_unwanted = [&](const auto& entry) { return options.api && entry.driver.api != api; };
   std::erase_if(survey.problems, is_unwanted);
   const std::size_t unwanted = std::erase_if(survey.devices, is_unwanted);

@@ -77,12 +77,15 @@ Json difference_view(const BundleDifference& difference, const DiffOptions& opti
 }
 
 /// With --target, the code is compiled now, and the record is set aside.
-Bundle read_side(const std::string& path, const DiffOptions& options) {
+Bundle read_side(Console& console, const std::string& path, DiffOptions options) {
   const std::vector<Target> targets = parse_targets(options.targets);
-  Bundle bundle = read_case_or_bundle(path, Purpose::viewing);
+  Bundle bundle = read_case_or_bundle(path, console.limits, Purpose::viewing);
   const Strings& names = options.settings.variants;
   chosen_variants(bundle.subject, names);
-  if (!targets.empty()) bundle.runs = compile_case(bundle.subject, targets, options.settings);
+  if (!targets.empty()) {
+    apply_safeguards(console, is_bundle(path), options.settings.runner);
+    bundle.runs = compile_case(bundle.subject, targets, options.settings);
+  }
   std::erase_if(bundle.runs, [&](const Run& run) { return !names.empty() && !has(names, run.variant); });
   return bundle;
 }
@@ -92,7 +95,7 @@ int diff_within(Console& console, DiffOptions options) {
   if (names.size() == 1) names.insert(names.begin(), "base");
   if (names.size() != 2 || names[0] == names[1])
     fail("name a second bundle, or with --variant the two variants to compare; one alone is compared with base");
-  const Bundle bundle = read_side(options.left, options);
+  const Bundle bundle = read_side(console, options.left, options);
   const std::vector<CodeDifference> differences = diff_variants(bundle.runs, names[0], names[1]);
   if (differences.empty())
     fail("{} holds no compiled code of {} and {}; name a GPU with --target", options.left, names[0], names[1]);
@@ -109,8 +112,8 @@ int diff_within(Console& console, DiffOptions options) {
 
 int diff_two(Console& console, const DiffOptions& options) {
   if (options.right.empty()) return diff_within(console, options);
-  const Bundle left = read_side(options.left, options);
-  const Bundle right = read_side(options.right, options);
+  const Bundle left = read_side(console, options.left, options);
+  const Bundle right = read_side(console, options.right, options);
   const BundleDifference difference = diff_bundles(left, right, options.left, options.right);
   if (console.json) {
     console.print_json(difference_json(difference));

@@ -23,7 +23,7 @@ int merge_files(Console& console, const MergeOptions& options) {
     own_files.push_back(options.merged_file);
   }
   const Baseline baseline = options.output.prepare(console, own_files);
-  Results results = merge_results(options.files);
+  Results results = merge_results(options.files, console.limits);
   if (const Strings gaps = results.gaps(); !gaps.empty() && !options.allow_missing) {
     fail(
         "the results are incomplete:\n  {}\nRun or --resume what is missing, with the same archive, filters and "

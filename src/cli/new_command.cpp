@@ -26,12 +26,13 @@ Sizes work_size_option(const char* flag, const std::string& text) {
   return sizes;
 }
 
-int start_case(Console& console, const NewOptions& options) {
+int start_case(Console& console, NewOptions& options) {
   NewCaseSettings settings = options.settings;
   settings.global = work_size_option("--global", options.global);
   settings.local = work_size_option("--local", options.local);
   settings.issue_text = console.templates().text_of("issue.md");
   Imported made = new_case(options.path, settings);
+  apply_safeguards(console, false, options.trial.runner);
   std::optional<Session> session;
   if (!options.trial.devices.empty() || !options.trial.icds.empty()) session.emplace(options.trial);
   write_case_directory(made.subject, options.output);

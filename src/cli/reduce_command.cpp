@@ -69,8 +69,8 @@ void print_reduction(Console& console, const Reduction& reduction, const std::st
                                         {"notes", reduction.notes}});
 }
 
-int reduce_to_folder(Console& console, const ReduceOptions& options) {
-  const Case subject = read_case_or_bundle(options.path).subject;
+int reduce_to_folder(Console& console, ReduceOptions& options) {
+  const Case subject = read_to_run(console, options.path, options.settings.run.runner).subject;
   check_reduce_output(options);
   const Reduction reduction = reduce_case(subject, options.settings);
   {

@@ -1,12 +1,9 @@
-#include <mutex>
 
 #include "cli/commands.hpp"
 #include "cli/results_output.hpp"
+#include "commands/regress/failure_bundles.hpp"
 #include "commands/regress/regress.hpp"
-#include "device/environment_probe.hpp"
 #include "util/error.hpp"
-#include "util/safeguards.hpp"
-#include "util/sha256.hpp"
 
 namespace clrepro {
 namespace {
@@ -20,6 +17,7 @@ struct RegressOptions {
   RunSettings settings;
   ResultsOutput output;
   RegressPlan plan;
+  bool fail_on_broken = false;
 };
 
 std::string progress_line(const RegressProgress& progress, Deadline start) {
@@ -34,39 +32,6 @@ std::string progress_line(const RegressProgress& progress, Deadline start) {
   return fmt::format("{}, {} new: {}", line, progress.failing_anew, progress.activity);
 }
 
-/// Writes the bundles of --pack-failures.
-class FailurePacker {
- public:
-  FailurePacker(const RegressOptions& options, Templates templates)
-      : options_(options), templates_(std::move(templates)) {}
-
-  std::string pack(const Case& subject, std::vector<Run> runs, std::size_t column) {
-    const std::scoped_lock lock(mutex_);
-    const Device& device = options_.plan.devices[column];
-    if (!environments_.contains(column))
-      environments_[column] = probe_environment(device, options_.settings.keep_caches);
-    Bundle bundle{subject, std::move(runs)};
-    bundle.subject.name = fs::path(subject.name).filename().string();
-    if (bundle.subject.name.ends_with(".zip")) bundle.subject.name = fs::path(subject.name).stem().string();
-    for (Run& run : bundle.runs) {
-      run.case_name = bundle.subject.name;
-      run.environment = environments_[column];
-    }
-    // Cases, devices and machines may share the folder, and a slug alone does not tell them all apart.
-    const Strings exact = Column{device.identity, options_.plan.label}.names();
-    const std::string mark = sha256(fmt::format("{}\n{}\n{}", subject.name, exact.back(), device.device_index));
-    const std::string name =
-        fmt::format("{}-{}-{}.zip", slug(subject.name, 120), slug(exact[0], 24), mark.substr(0, 8));
-    return pack_bundle(bundle, fs::path(options_.pack_folder) / name, templates_).path.string();
-  }
-
- private:
-  const RegressOptions& options_;
-  Templates templates_;
-  std::mutex mutex_;
-  std::map<std::size_t, Environment> environments_;
-};
-
 std::string default_results_file(const Shard& shard) {
   return shard.count == 1 ? "clrepro-results.jsonl"
                           : fmt::format("clrepro-results-{}-of-{}.jsonl", shard.index, shard.count);
@@ -80,18 +45,18 @@ int regress_archive(Console& console, RegressOptions& options) {
   plan.baseline = options.output.prepare(console, {plan.results_file.string()});
   options.filter.variants = options.settings.variants;
   plan.selection = select_entries(options.paths, options.filter, shard, options.pack_folder);
-  FailurePacker packer(options, console.templates());
+  // For all, or whether a case is confined would depend on its place in the archive.
+  const bool has_bundles =
+      std::ranges::any_of(plan.selection.entries, [](const ArchiveEntry& entry) { return is_bundle(entry.path); });
+  apply_safeguards(console, has_bundles, options.settings.runner);
   if (!options.pack_folder.empty()) {
     std::error_code ignored;  // the check names the cause
     fs::create_directories(options.pack_folder, ignored);
     check_writable(fs::path(options.pack_folder) / "bundle.zip");
-    plan.pack_failures = std::bind_front(&FailurePacker::pack, &packer);
+    plan.pack_failures =
+        FailurePacker{options.pack_folder, plan.label, console.templates(), options.settings.runner.sandbox};
   }
 
-  // From the start, or whether a case is confined would depend on its place in the archive.
-  for (const auto& entry : plan.selection.entries) {
-    if (is_bundle(entry.path)) safeguards().has_foreign_input = true;
-  }
   Session session(options.settings);
   plan.devices = session.devices();
   plan.save_binaries = options.settings.options.save_binary;
@@ -107,7 +72,12 @@ int regress_archive(Console& console, RegressOptions& options) {
   }
   const int code = options.output.publish(console, results);
   if (!console.json) console.note(fmt::format("The results are in {}.", plan.results_file.string()));
-  return code;
+  if (code != kExitPassed) return code;
+  if (options.fail_on_broken && results.count(Status::broken) > 0) return kExitFailed;
+  const auto did_not_load = [](const Device& device) {
+    return device.listing_failure && device.listing_failure->skip == SkipKind::driver_not_loaded;
+  };
+  return std::ranges::any_of(plan.devices, did_not_load) ? kExitCannotRun : kExitPassed;
 }
 
 }  // namespace
@@ -142,6 +112,8 @@ void add_regress_command(CLI::App& app, Console& console) {
   command.add_option("--label", options->plan.label, "Names this machine or build in merged results")
       ->type_name("TEXT");
   command.add_flag("--resume", options->plan.resume, "Go on from the saved results, if there are any");
+  command.add_flag("--fail-on-broken", options->fail_on_broken,
+                   "Exit with 1 also when a case cannot be read or is not valid");
   options->output.add_options(command);
   command
       .add_option("-o,--output", options->results_file,

@@ -72,8 +72,8 @@ int replay_exit_code(const Replay& replay, bool bisect) {
   return good ? kExitPassed : kExitCannotRun;
 }
 
-int replay_here(Console& console, const ReplayOptions& options) {
-  Bundle bundle = read_case_or_bundle(options.path);
+int replay_here(Console& console, ReplayOptions& options) {
+  Bundle bundle = read_to_run(console, options.path, options.settings.runner);
   if (!options.output.empty()) check_writable(options.output);
   const Templates templates = console.templates();
   RunSettings settings = options.settings;
@@ -87,7 +87,7 @@ int replay_here(Console& console, const ReplayOptions& options) {
   if (!options.output.empty()) {
     Bundle reply = bundle;
     reply.runs.insert(reply.runs.end(), replay.runs.begin(), replay.runs.end());
-    document.update(announce_bundle(console, pack_bundle(reply, options.output, templates)));
+    document.update(announce_bundle(console, pack_bundle(reply, options.output, templates, settings.runner.sandbox)));
   }
   if (console.json) console.print_json(document);
   return replay_exit_code(replay, options.bisect);

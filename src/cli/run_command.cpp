@@ -8,8 +8,8 @@ struct RunCommandOptions {
   RunSettings settings;
 };
 
-int run_case(Console& console, const RunCommandOptions& options) {
-  Case subject = read_case_or_bundle(options.path).subject;
+int run_case(Console& console, RunCommandOptions& options) {
+  Case subject = read_to_run(console, options.path, options.settings.runner).subject;
   chosen_variants(subject, options.settings.variants);
   const std::vector<Run> runs = Session(options.settings).run_all(subject);
   if (console.json) {

@@ -1,6 +1,7 @@
 #include "cli/safeguard_options.hpp"
 
-#include "util/safeguards.hpp"
+#include "os/sandbox.hpp"
+#include "util/json_document.hpp"
 
 namespace clrepro {
 namespace {
@@ -17,34 +18,44 @@ void add_limit(CLI::App& command, const char* flag, std::uint64_t& limit, const 
 
 }  // namespace
 
-void add_reading_limits(CLI::App& command) {
-  constexpr std::uint64_t kDeepestThatTheStackHolds = 2000;
-  Safeguards& limits = safeguards();
+void add_reading_limits(CLI::App& command, Limits& limits) {
   add_limit(command, "--max-unpacked", limits.most_unpacked_mib, "MIB", "The most that a bundle may unpack to");
   add_limit(command, "--max-entries", limits.most_entries, "N", "The most files in a bundle");
-  add_limit(command, "--max-json-depth", limits.most_json_depth, "N", "The deepest nesting of JSON",
-            kDeepestThatTheStackHolds);
+  add_limit(command, "--max-json-depth", limits.most_json_depth, "N", "The deepest nesting of JSON", kDeepestJson);
 }
 
 void add_sandbox_options(CLI::App& command, Console& console) {
-  Safeguards& limits = safeguards();
-  limits.warn = [&console](const std::string& text) { console.warn(text); };
+  Limits& limits = console.limits;
+  SandboxFlags& flags = console.sandbox_flags;
   add_limit(command, "--max-memory", limits.most_memory_mib, "MIB", "The most memory that a bundle may declare");
   add_limit(command, "--max-repeat", limits.most_repeats, "N", "The most rounds that a bundle may ask for");
   add_limit(command, "--max-time", limits.most_seconds, "SECONDS", "The longest timeout that a bundle may ask for");
   add_limit(command, "--max-output", limits.most_output_mib, "MIB", "How much of a kernel's printf is kept");
-  CLI::Option* always =
-      command.add_flag("--sandbox", limits.always_confine, "Confine a case's folder too, as a bundle is");
+  CLI::Option* always = command.add_flag("--sandbox", flags.always, "Confine a case's folder too, as a bundle is");
   always->group(kSafetyGroup);
-  command.add_flag("--no-sandbox", limits.never_confine, "Let a bundle's kernel do all that you may")
+  command.add_flag("--no-sandbox", flags.never, "Let a bundle's kernel do all that you may")
       ->excludes(always)
       ->group(kSafetyGroup);
-  command
-      .add_option("--sandbox-allow", limits.readable, "Let the confined driver read this file or folder; repeatable")
+  command.add_option("--sandbox-allow", flags.readable, "Let the confined driver read this file or folder; repeatable")
       ->allow_extra_args(false)
       ->check(CLI::Validator(CLI::ExistingPath).description(""))
       ->type_name("PATH")
       ->group(kSafetyGroup);
+}
+
+void apply_safeguards(Console& console, bool is_foreign, RunnerSettings& runner) {
+  const SandboxFlags& flags = console.sandbox_flags;
+  const bool confines = !flags.never && (flags.always || is_foreign);
+  runner.sandbox = confines ? Sandbox::required(flags.readable) : Sandbox::none();
+  runner.limits = console.limits;
+  const std::string shortfall = confines ? sandbox_shortfall() : "";
+  if (!shortfall.empty()) console.warn("the sandbox is not whole: this kernel has " + shortfall);
+}
+
+Bundle read_to_run(Console& console, const std::string& path, RunnerSettings& runner) {
+  Bundle bundle = read_case_or_bundle(path, console.limits);
+  apply_safeguards(console, is_bundle(path), runner);
+  return bundle;
 }
 
 }  // namespace clrepro

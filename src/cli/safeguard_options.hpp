@@ -2,13 +2,20 @@
 
 #include <CLI/CLI.hpp>
 
+#include "bundle/bundle.hpp"
 #include "cli/console.hpp"
+#include "runner/runner_settings.hpp"
 
 namespace clrepro {
 
 /// For a command that reads a case or a bundle.
-void add_reading_limits(CLI::App& command);
+void add_reading_limits(CLI::App& command, Limits& limits);
 /// For one that also runs or compiles it.
 void add_sandbox_options(CLI::App& command, Console& console);
+
+/// Gives a runner the limits, and the sandbox for input that is a stranger's or the user's own.
+void apply_safeguards(Console& console, bool is_foreign, RunnerSettings& runner);
+/// Reads a case or bundle that is to be run, and does that.
+Bundle read_to_run(Console& console, const std::string& path, RunnerSettings& runner);
 
 }  // namespace clrepro

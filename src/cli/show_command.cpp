@@ -9,7 +9,7 @@ struct ShowOptions {
 };
 
 int show_bundle(Console& console, const ShowOptions& options) {
-  const Bundle bundle = read_case_or_bundle(options.path, Purpose::viewing);
+  const Bundle bundle = read_case_or_bundle(options.path, console.limits, Purpose::viewing);
   if (console.json) {
     Json document{{"case", bundle.subject.name}, {"title", bundle.subject.title}};
     document.update(runs_json(bundle.runs));

@@ -14,8 +14,8 @@ struct TriageOptions {
   References references;
 };
 
-int triage_case(Console& console, const TriageOptions& options) {
-  Case subject = read_case_or_bundle(options.path).subject;
+int triage_case(Console& console, TriageOptions& options) {
+  Case subject = read_to_run(console, options.path, options.settings.runner).subject;
   const std::vector<const Variant*> variants = chosen_variants(subject, options.settings.variants);
   Session session(options.settings);
   if (session.devices().size() != 1)

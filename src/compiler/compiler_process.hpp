@@ -2,7 +2,8 @@
 
 #include <string>
 
-#include "os/supervised_process.hpp"
+#include "os/child.hpp"
+#include "sandbox/sandbox.hpp"
 
 namespace clrepro {
 
@@ -16,7 +17,7 @@ struct CompilerResult {
 
 /// Runs a compiler in `scratch`, supervised as a worker is. It needs to write nowhere else. Every program that reads
 /// a case's code outside a worker is started here. `variables` come on top of the user's.
-CompilerResult run_compiler(const Strings& arguments, const fs::path& scratch, Deadline deadline,
-                            Variables variables = {});
+CompilerResult run_compiler(const Sandbox& sandbox, const Strings& arguments, const fs::path& scratch,
+                            Deadline deadline, Variables variables = {});
 
 }  // namespace clrepro

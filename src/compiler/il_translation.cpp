@@ -54,12 +54,12 @@ LlvmPrograms find_llvm(const std::string& name) {
       name);
 }
 
-Blob translate(const std::string& text, const Program& program) {
+Blob translate(const std::string& text, const Program& program, const Sandbox& sandbox) {
   const LlvmPrograms llvm = find_llvm(program.file);
   const ScratchDirectory scratch;
   write_tree(scratch.path(), {{"program.ll", Blob(text)}});
   const auto run = [&](const Strings& arguments) {
-    return run_compiler(arguments, scratch.path(), deadline_in(kTranslationSeconds));
+    return run_compiler(sandbox, arguments, scratch.path(), deadline_in(kTranslationSeconds));
   };
   const auto require = [&](const fs::path& tool, const CompilerResult& result) {
     if (result.succeeded()) return;
@@ -78,12 +78,12 @@ Blob translate(const std::string& text, const Program& program) {
 
 }  // namespace
 
-void make_spirv(Case& subject, const Program& program) {
+void make_spirv(Case& subject, const Program& program, const Sandbox& sandbox) {
   if (!program.is_il()) return;
   const std::string path = spirv_path(subject.files, program);
   if (subject.files.contains(path)) return;
   const std::string text = with_line_feeds(decode_text(subject.files.at(program.file).view(), program.file));
-  Blob spirv = program.language == Language::llvm_ir ? translate(text, program) : assemble(text, program.file);
+  Blob spirv = program.language == Language::llvm_ir ? translate(text, program, sandbox) : assemble(text, program.file);
   subject.files[path] = std::move(spirv);
 }
 

@@ -47,7 +47,7 @@ std::string front_end_path(const Case& subject, const Program& program) {
   return fmt::format("spirv/{}-{}.spv", slug(program.file, 60), sha256(inputs).substr(0, 8));
 }
 
-std::optional<std::string> run_front_end(Case& subject, const Program& program) {
+std::optional<std::string> run_front_end(Case& subject, const Program& program, const Sandbox& sandbox) {
   const std::string path = front_end_path(subject, program);
   if (subject.files.contains(path)) return std::nullopt;
   static const std::optional<FrontEnd> tools = find_front_end();
@@ -63,14 +63,14 @@ std::optional<std::string> run_front_end(Case& subject, const Program& program) 
   command.insert(command.end(), {"-target", "spir64-unknown-unknown", "-Xclang", "-disable-llvm-passes", "-c",
                                  "-emit-llvm", "-o", "program.bc"});
   if (tools->clang.major == 15) command.insert(command.end(), {"-Xclang", "-no-opaque-pointers"});
-  CompilerResult result = run_compiler(command, scratch.path(), deadline);
+  CompilerResult result = run_compiler(sandbox, command, scratch.path(), deadline);
   if (!result.succeeded()) return front_end_problem(tools->clang.path, program, result);
 
   command = {tools->translator, "program.bc", "-o", "program.spv", "--spirv-ext=+SPV_INTEL_subgroups", ""};
   // The oldest SPIR-V that can hold the program is the one that most drivers take.
   for (const char* version : {"1.0", "1.2", "1.4"}) {
     command.back() = fmt::format("--spirv-max-version={}", version);
-    result = run_compiler(command, scratch.path(), deadline);
+    result = run_compiler(sandbox, command, scratch.path(), deadline);
     if (!result.succeeded()) continue;
     subject.files[path] = Blob(read_file(scratch.path() / "program.spv").text());
     return std::nullopt;

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "model/case.hpp"
+#include "sandbox/sandbox.hpp"
 
 namespace clrepro {
 
@@ -11,6 +12,6 @@ namespace clrepro {
 std::string front_end_path(const Case& subject, const Program& program);
 
 /// Adds that SPIR-V to the case's files, unless it is there already, as in a bundle. Returns why it could not be made.
-std::optional<std::string> run_front_end(Case& subject, const Program& program);
+std::optional<std::string> run_front_end(Case& subject, const Program& program, const Sandbox& sandbox);
 
 }  // namespace clrepro

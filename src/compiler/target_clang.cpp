@@ -43,7 +43,8 @@ fs::path find_libclc(const Clang& clang, const Target& target) {
 
 class ClangCompiler : public TargetCompiler {
  public:
-  ClangCompiler(const Clang& clang, const Target& target) : clang_(clang) {
+  ClangCompiler(const Clang& clang, const Target& target, const Sandbox& confinement)
+      : TargetCompiler(confinement), clang_(clang) {
     const fs::path builtins = find_libclc(clang, target);
     target_options_ = {"-target", clang_target(target).triple,
                        (target.family == TargetFamily::ptx ? "-march=" : "-mcpu=") + target.processor};
@@ -65,7 +66,7 @@ class ClangCompiler : public TargetCompiler {
     Strings command = clang_command(clang_, subject, program, input);
     command.insert(command.end(), target_options_.begin(), target_options_.end());
     command.insert(command.end(), {"-S", "-o", "program.s"});
-    Compilation made{run_compiler(command, scratch.path(), deadline, variables)};
+    Compilation made{run_compiler(sandbox, command, scratch.path(), deadline, variables)};
     if (made.result.succeeded()) made.assembly = read_text_if_any(scratch.path() / "program.s");
     return made;
   }
@@ -77,9 +78,9 @@ class ClangCompiler : public TargetCompiler {
 
 }  // namespace
 
-std::unique_ptr<TargetCompiler> find_clang_for(const Target& target) {
+std::unique_ptr<TargetCompiler> find_clang_for(const Target& target, const Sandbox& sandbox) {
   for (const fs::path& path : clang_programs()) {
-    if (const auto clang = describe_clang(path)) return std::make_unique<ClangCompiler>(*clang, target);
+    if (const auto clang = describe_clang(path)) return std::make_unique<ClangCompiler>(*clang, target, sandbox);
   }
   fail<CannotRunError>("compiling for {} takes clang on PATH; on Debian 12 and Ubuntu, install clang-15 and libclc-15",
                        target.name());

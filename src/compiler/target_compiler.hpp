@@ -21,7 +21,7 @@ struct Compilation {
 /// An installed compiler, set up for one target.
 class TargetCompiler {
  public:
-  TargetCompiler() = default;
+  explicit TargetCompiler(Sandbox confinement) : sandbox(std::move(confinement)) {}
   TargetCompiler(const TargetCompiler&) = delete;
   TargetCompiler& operator=(const TargetCompiler&) = delete;
   virtual ~TargetCompiler() = default;
@@ -31,12 +31,13 @@ class TargetCompiler {
   virtual Compilation compile(const Case& subject, const Program& program, const std::string& preamble,
                               const Variables& variables, Deadline deadline) const = 0;
 
+  const Sandbox sandbox;
   DeviceIdentity identity;
   Properties facts;  ///< for the record
 };
 
 /// Both throw a CannotRunError that says what to install.
-std::unique_ptr<TargetCompiler> find_clang_for(const Target& target);
-std::unique_ptr<TargetCompiler> find_ocloc_for(const Target& target);
+std::unique_ptr<TargetCompiler> find_clang_for(const Target& target, const Sandbox& sandbox);
+std::unique_ptr<TargetCompiler> find_ocloc_for(const Target& target, const Sandbox& sandbox);
 
 }  // namespace clrepro

@@ -33,10 +33,13 @@ std::string without_ocloc_chatter(const std::string& log) {
 
 class OclocCompiler : public TargetCompiler {
  public:
-  OclocCompiler(const fs::path& ocloc, const Target& target)
-      : ocloc_(ocloc), device_(target.processor), disassembler_(library_near(ocloc, "libiga64.so")) {
+  OclocCompiler(const fs::path& ocloc, const Target& target, const Sandbox& confinement)
+      : TargetCompiler(confinement),
+        ocloc_(ocloc),
+        device_(target.processor),
+        disassembler_(library_near(ocloc, "libiga64.so")) {
     const ScratchDirectory scratch;
-    run_compiler({ocloc, "query", "OCL_DRIVER_VERSION"}, scratch.path(), deadline_in(kOclocToolSeconds));
+    run_compiler(sandbox, {ocloc, "query", "OCL_DRIVER_VERSION"}, scratch.path(), deadline_in(kOclocToolSeconds));
     const std::string answer = read_text_if_any(scratch.path() / "OCL_DRIVER_VERSION");
     identity = {"ocloc", target.name(), std::string(trim(answer.substr(0, answer.find('\0')))),
                 DeviceIdentity::kOffline, real_path(ocloc)};
@@ -55,7 +58,7 @@ class OclocCompiler : public TargetCompiler {
                     "-out_dir", "built",   "-output", "program",  "-output_no_suffix"};
     if (program.is_il()) command.emplace_back("-spirv_input");
     if (!input.options.empty()) command.insert(command.end(), {"-options", join(input.options, " ")});
-    Compilation made{run_compiler(command, scratch.path(), deadline, variables)};
+    Compilation made{run_compiler(sandbox, command, scratch.path(), deadline, variables)};
     made.result.log = without_ocloc_chatter(made.result.log);
     for (const char* binary : {"built/program", "built/program.bin"}) {
       if (!made.result.succeeded() || !is_file(scratch.path() / binary)) continue;
@@ -74,7 +77,7 @@ class OclocCompiler : public TargetCompiler {
     Strings search = split(variable("LD_LIBRARY_PATH"), ":");
     search.push_back(libraries);
     const CompilerResult result =
-        run_compiler({ocloc_, "disasm", "-file", binary, "-device", device_, "-dump", "dump"}, scratch,
+        run_compiler(sandbox, {ocloc_, "disasm", "-file", binary, "-device", device_, "-dump", "dump"}, scratch,
                      deadline_in(kOclocToolSeconds), {{"LD_LIBRARY_PATH", join(search, ":")}});
     for (const fs::path& file : list_folder(scratch / "dump")) {
       if (file.extension() != ".asm") continue;
@@ -97,13 +100,13 @@ class OclocCompiler : public TargetCompiler {
 
 }  // namespace
 
-std::unique_ptr<TargetCompiler> find_ocloc_for(const Target& target) {
+std::unique_ptr<TargetCompiler> find_ocloc_for(const Target& target, const Sandbox& sandbox) {
   const auto ocloc = find_program("ocloc");
   if (!ocloc) {
     fail<CannotRunError>("compiling for {} takes ocloc on PATH; on Debian 12 and Ubuntu, install intel-opencl-icd",
                          target.name());
   }
-  return std::make_unique<OclocCompiler>(*ocloc, target);
+  return std::make_unique<OclocCompiler>(*ocloc, target, sandbox);
 }
 
 }  // namespace clrepro

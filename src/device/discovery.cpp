@@ -91,8 +91,7 @@ std::vector<Driver> find_listed_drivers(const Strings& paths, Api api) {
   return drivers;
 }
 
-Variables worker_variables(const fs::path& scratch, bool keep_caches) {
-  Variables variables = current_variables();
+Variables worker_variables(Variables variables, const fs::path& scratch, bool keep_caches) {
   for (const char* name : {"LD_LIBRARY_PATH", "LD_PRELOAD", "OPENCL_LAYERS"}) {
     if (!variables.contains(name)) continue;
     Strings entries = split(variables[name], ":");

@@ -19,7 +19,7 @@ std::vector<Driver> find_level_zero_drivers(const Strings& paths);
 /// What `devices` numbers: the drivers of both APIs, or those of `api` that `paths` name.
 std::vector<Driver> find_listed_drivers(const Strings& paths, Api api);
 
-/// The environment of a worker that is to see only the driver listed in `scratch`/vendors.
-Variables worker_variables(const fs::path& scratch, bool keep_caches);
+/// From the user's `variables`, those of a worker that is to see only the driver listed in `scratch`/vendors.
+Variables worker_variables(Variables variables, const fs::path& scratch, bool keep_caches);
 
 }  // namespace clrepro

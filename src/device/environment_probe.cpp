@@ -52,7 +52,9 @@ Environment probe_environment(const Device& device, bool keeps_caches) {
   loader.insert(loader.end(), device.loader.begin(), device.loader.end());
   Properties variables;
   for (const auto& [name, value] : current_variables()) {
-    if (is_driver_variable(name)) variables.push_back({name, value});
+    if (!is_driver_variable(name)) continue;
+    // A case's variable takes the place of the shell's.
+    variables.push_back({name, device.driver.variables.contains(name) ? device.driver.variables.at(name) : value});
   }
   return {{{"system", describe_system()},
            {"driver", driver},

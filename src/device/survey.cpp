@@ -93,10 +93,18 @@ const Device& likeliest(const std::vector<Device>& devices, const DeviceIdentity
 
 }  // namespace
 
+DeviceIdentity identity_of(const Driver& driver) {
+  return {.platform = driver.api == Api::level_zero ? kLevelZeroPlatform : "",
+          .name = fs::path(driver.library.empty() ? driver.origin : driver.library).filename().string(),
+          .library = driver.library};
+}
+
 void add_inventory(Survey& survey, const Driver& driver, const Inventory& inventory, const std::string& driver_errors) {
   const auto add_problem = [&](const std::string& reason) {
     const std::string words = last_lines(driver_errors, 1);
-    survey.problems.push_back({driver, words.empty() ? reason : reason + "; it said: " + shorten(words, 300)});
+    survey.problems.push_back({.driver = driver,
+                               .reason = words.empty() ? reason : reason + "; it said: " + shorten(words, 300),
+                               .does_not_load = !inventory.load_error.empty()});
   };
   const bool is_level_zero = driver.api == Api::level_zero;
   if (driver.may_be_absent && inventory.load_error.starts_with(driver.library + ": cannot open")) return;

@@ -15,12 +15,16 @@ struct DriverProblem {
   Driver driver;
   std::string reason;
   std::optional<Run> failure;  ///< when it crashed or hung
+  bool does_not_load = false;  ///< as opposed to having no hardware here
 };
 
 struct Survey {
   std::vector<Device> devices;
   std::vector<DriverProblem> problems;
 };
+
+/// What stands for the device of a driver that named none.
+DeviceIdentity identity_of(const Driver& driver);
 
 /// Adds what one driver answered to a survey. A library that is in it already is passed over.
 void add_inventory(Survey& survey, const Driver& driver, const Inventory& inventory, const std::string& driver_errors);

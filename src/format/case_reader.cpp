@@ -129,7 +129,7 @@ void check_format(const JsonNode& root) {
 }
 
 Case read_case(CaseSource source, std::string name) {
-  const JsonDocument host(source.display_name("host.json"), source.use("host.json").view());
+  const JsonDocument host = source.use_json("host.json");
   const JsonOrigin origin = JsonOrigin::of(host);
   const JsonNode root(host.root(), origin);
   check_format(root);
@@ -158,13 +158,13 @@ Case read_case(CaseSource source, std::string name) {
 
   // Reading the rewritten case again makes sure that what runs now is what a bundle will hold.
   subject.files["host.json"] = Blob(host.with_strings_replaced(rewritten_options));
-  Case standing_alone = read_case(CaseSource(subject.files, source.display_name("")), subject.name);
+  Case standing_alone = read_case(CaseSource(subject.files, source.display_name(""), source.limits()), subject.name);
   standing_alone.taken_headers = headers.taken();
   return standing_alone;
 }
 
-Case read_case_directory(const fs::path& directory) {
-  return read_case(CaseSource(directory), real_path(directory).filename().string());
+Case read_case_directory(const fs::path& directory, const Limits& limits) {
+  return read_case(CaseSource(directory, limits), real_path(directory).filename().string());
 }
 
 }  // namespace clrepro

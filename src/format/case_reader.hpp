@@ -9,7 +9,7 @@ namespace clrepro {
 
 /// Reads and checks a case with all its variants. Any mistake is a UserError that names file, line and remedy.
 Case read_case(CaseSource source, std::string name);
-Case read_case_directory(const fs::path& directory);
+Case read_case_directory(const fs::path& directory, const Limits& limits);
 
 /// Throws "update clrepro" unless the object's `format` and `min_version` are within this program's reach.
 void check_format(const JsonNode& root);

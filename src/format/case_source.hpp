@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "model/limits.hpp"
 #include "os/files.hpp"
 #include "util/blob.hpp"
 #include "util/json_node.hpp"
@@ -13,11 +14,13 @@ namespace clrepro {
 class CaseSource {
  public:
   /// A folder on disk. Its build options may name folders outside it.
-  explicit CaseSource(fs::path directory) : directory_(std::move(directory)) {}
+  CaseSource(fs::path directory, const Limits& limits) : directory_(std::move(directory)), limits_(limits) {}
   /// Files in memory, as from a bundle. Nothing outside them can be reached.
-  CaseSource(FileTree files, std::string shown_as) : offered_(std::move(files)), shown_as_(std::move(shown_as)) {}
+  CaseSource(FileTree files, std::string shown_as, const Limits& limits = {})
+      : offered_(std::move(files)), shown_as_(std::move(shown_as)), limits_(limits) {}
 
   const std::optional<fs::path>& directory() const { return directory_; }
+  const Limits& limits() const { return limits_; }
   /// The path by which a message names one of the case's files.
   std::string display_name(const std::string& name) const;
 
@@ -27,6 +30,9 @@ class CaseSource {
 
   /// Reads a file, and counts it as part of the case.
   const Blob& use(const std::string& name);
+  JsonDocument use_json(const std::string& name) {
+    return {display_name(name), use(name).view(), limits_.most_json_depth};
+  }
   /// Uses the file that a JSON string names, and returns the name in normal form.
   std::string use_named_by(const JsonNode& path);
   void add(const std::string& name, Blob content) { used_[name] = std::move(content); }
@@ -36,6 +42,7 @@ class CaseSource {
   std::optional<fs::path> directory_;
   FileTree offered_;
   std::string shown_as_;
+  Limits limits_;
   FileTree used_;
 };
 

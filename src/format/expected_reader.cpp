@@ -96,7 +96,7 @@ bool read_build_error(const JsonNode& node) {
 }  // namespace
 
 Expectation read_expectation(const std::string& file, const Variant& variant, CaseSource& source) {
-  const JsonDocument document(source.display_name(file), source.use(file).view());
+  const JsonDocument document = source.use_json(file);
   JsonOrigin origin = JsonOrigin::of(document);
   if (variant.name != "base") origin.context = fmt::format("in variant \"{}\", ", variant.name);
   const JsonNode root(document.root(), origin);

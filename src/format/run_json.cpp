@@ -4,7 +4,6 @@
 
 #include "format/lane_json.hpp"
 #include "format/value_reader.hpp"
-#include "judge/comparison.hpp"
 #include "model/api.hpp"
 #include "model/literal.hpp"
 #include "util/lookup.hpp"
@@ -197,6 +196,11 @@ Json run_to_json(const Run& run) {
   }
   if (!run.reason.empty()) object["reason"] = run.reason;
   if (run.failure) object["failure"] = failure_to_json(*run.failure);
+  if (run.skip) object["skip"] = kSkipKindNames[static_cast<std::size_t>(*run.skip)];
+  if (run.later_failure) {
+    object["later_failure"] = failure_to_json(run.later_failure->failure);
+    object["later_failure"]["outcome"] = name_of(run.later_failure->outcome);
+  }
   if (run.control) object["trivial_kernel"] = {{"works", run.control->works}, {"problem", run.control->problem}};
   if (run.triage) object["triage"] = triage_to_json(*run.triage);
   if (run.kernel_seconds) object["kernel_time_s"] = *run.kernel_seconds;
@@ -217,6 +221,9 @@ Run run_from_json(const JsonNode& node) {
           node.whole_number_or("failures", 0)};
   if (const auto timeout = node.find("timeout_s")) run.timeout_seconds = timeout->number();
   if (const auto failure = node.find("failure")) run.failure = failure_from_json(*failure);
+  run.skip = enum_named<SkipKind>(kSkipKindNames, node.text_or("skip"));
+  if (const auto later = node.find("later_failure"))
+    run.later_failure = {enum_from_json<Outcome>(later->at("outcome"), kOutcomeNames), failure_from_json(*later)};
   run.mismatches = list_from_json(node, "mismatches", mismatch_from_json);
   run.unmet = list_from_json(node, "unmet", [](const JsonNode& unmet) {
     return UnmetExpectation{unmet.at("subject").text(), unmet.text_or("text"), texts_from_json(unmet, "missing_lines"),

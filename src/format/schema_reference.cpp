@@ -15,7 +15,7 @@ void drop_schema_paths(Case& subject) {
   for (auto& [name, content] : subject.files) {
     if (!to_lower(name).ends_with(".json") || name.starts_with("attachments/")) continue;
     if (!contains(decode_text(content.view(), name), "\"$schema\"")) continue;
-    const JsonDocument document(name, content.view());
+    const JsonDocument document(name, content.view(), kDeepestJson);
     const auto schema = document.root().find("$schema");
     if (schema == document.root().end() || !schema->is_string()) continue;
     const std::string path = schema->get<std::string>();

@@ -5,7 +5,6 @@
 #include "source/program_text.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
-#include "util/safeguards.hpp"
 
 namespace clrepro {
 namespace {
@@ -27,13 +26,13 @@ std::string place_of(const Case& subject, const Variant& variant, const Step& st
                      variant.name == "base" ? "" : fmt::format(": in variant \"{}\"", variant.name));
 }
 
-void check_expected_print(const Case& subject, const Variant& variant) {
+void check_expected_print(const Case& subject, const Variant& variant, std::uint64_t limit_mib) {
   if (!variant.expected.printed_lines) return;
   std::uint64_t bytes = 0;
   for (const std::string& line : *variant.expected.printed_lines) bytes += line.size() + 1;
-  if (const std::uint64_t limit = safeguards().most_output_mib; bytes > limit << 20U) {
+  if (bytes > limit_mib << 20U) {
     fail("{}: the variant {} is to print more than the limit of {} MiB; raise that with --max-output", subject.name,
-         variant.name, limit);
+         variant.name, limit_mib);
   }
 }
 

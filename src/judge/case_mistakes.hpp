@@ -12,7 +12,7 @@ namespace clrepro {
 std::string place_of(const Case& subject, const Variant& variant, const Step& step);
 
 /// Throws if more printed lines are expected than would be kept, since a correct driver would then seem wrong.
-void check_expected_print(const Case& subject, const Variant& variant);
+void check_expected_print(const Case& subject, const Variant& variant, std::uint64_t limit_mib);
 /// For when the driver cannot find a kernel: throws if the program does not even mention its name.
 void check_kernel_names(const Case& subject, const Variant& variant);
 void check_argument_counts(const Case& subject, const Variant& variant, const std::vector<KernelInfo>& kernels);

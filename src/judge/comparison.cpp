@@ -11,13 +11,6 @@ namespace {
 constexpr std::size_t kListedLanes = 8;
 constexpr std::size_t kListedLines = 20;
 
-/// Maps a value to an unsigned number of the same order, with neighbours one apart and both zeros in one place.
-std::uint64_t rank_of(Scalar scalar, Lane lane) {
-  const Lane sign = (lane_mask(scalar) >> 1U) + 1;
-  if (!is_float(scalar)) return is_signed(scalar) ? lane ^ sign : lane;
-  return (lane & sign) != 0 ? sign - (lane ^ sign) : sign + lane;
-}
-
 /// Watches the wrong lanes go by, in order, for what they have in common.
 class PatternFinder {
  public:
@@ -86,13 +79,6 @@ Sizes position_in(const Sizes& grid, std::size_t element) {
 }
 
 }  // namespace
-
-std::optional<std::uint64_t> ulp_distance(Scalar scalar, Lane left, Lane right) {
-  if (std::isnan(real_value(scalar, left)) || std::isnan(real_value(scalar, right))) return std::nullopt;
-  const std::uint64_t one = rank_of(scalar, left);
-  const std::uint64_t other = rank_of(scalar, right);
-  return one > other ? one - other : other - one;
-}
 
 bool lanes_agree(Scalar scalar, Lane expected, Lane actual, const Tolerance& tolerance) {
   if (expected == actual) return true;

@@ -10,8 +10,6 @@
 
 namespace clrepro {
 
-/// How many values of the type lie between the two: the difference, for integers. Nothing for a NaN.
-std::optional<std::uint64_t> ulp_distance(Scalar scalar, Lane left, Lane right);
 bool lanes_agree(Scalar scalar, Lane expected, Lane actual, const Tolerance& tolerance);
 
 /// An expectation that one memory equals another, as the values that the other has in a run's outputs.

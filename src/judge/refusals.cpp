@@ -164,9 +164,7 @@ std::optional<std::uint64_t> kernel_limit(const std::vector<KernelInfo>& kernels
   return kernel == nullptr ? std::nullopt : parse_unsigned(value_of(kernel->properties, property));
 }
 
-}  // namespace
-
-Reason refusal_by_device(const Case& subject, const Variant& variant, const Device& device) {
+Reason feature_refusal(const Case& subject, const Variant& variant, const Device& device) {
   if (auto reason = refusal_by_level_zero(variant, device)) return reason;
   for (const std::string& extension : variant.requirements.extensions) {
     if (!device.has_extension(extension)) return "the device has no " + extension;
@@ -182,22 +180,10 @@ Reason refusal_by_device(const Case& subject, const Variant& variant, const Devi
       !expects_any(variant, {CL_COMPILER_NOT_AVAILABLE})) {
     return "the device has no compiler";
   }
-  long double total = 0;
-  for (const Memory& memory : variant.memory) {
-    if (storage_of(variant.memory, memory) == Storage::host) continue;
-    if (auto reason = memory_refusal(variant, memory, device)) return reason;
-    if (memory.sub_buffer() == nullptr) total += static_cast<long double>(memory.byte_size());
-  }
-  for (const Step& step : variant.steps) {
-    if (auto reason = step.launch() == nullptr ? Reason() : launch_refusal(variant, *step.launch(), device))
-      return reason;
-  }
-  return variant.expected.error
-             ? Reason()
-             : past_limit("the size in bytes of all memory", total, "CL_DEVICE_GLOBAL_MEM_SIZE", device);
+  return std::nullopt;
 }
 
-Reason refusal_at_opening(const Variant& variant, const Opened& opened) {
+Reason opening_refusal(const Variant& variant, const Opened& opened) {
   if (opened.too_few_devices)
     return fmt::format("the case needs {} devices, and the platform has {}", variant.context.devices,
                        *opened.too_few_devices);
@@ -210,7 +196,35 @@ Reason refusal_at_opening(const Variant& variant, const Opened& opened) {
                      kChannelOrders.name_of(image.order), kChannelTypes.name_of(image.channel));
 }
 
-Reason refusal_by_kernels(const Variant& variant, const Device& device, const std::vector<KernelInfo>& kernels) {
+std::optional<Skip> as(SkipKind kind, const Reason& reason) {
+  return reason ? std::optional(Skip{kind, *reason}) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Skip> refusal_by_device(const Case& subject, const Variant& variant, const Device& device) {
+  if (auto reason = feature_refusal(subject, variant, device)) return as(SkipKind::missing_feature, reason);
+  long double total = 0;
+  for (const Memory& memory : variant.memory) {
+    if (storage_of(variant.memory, memory) == Storage::host) continue;
+    if (auto reason = memory_refusal(variant, memory, device)) return as(SkipKind::past_limit, reason);
+    if (memory.sub_buffer() == nullptr) total += static_cast<long double>(memory.byte_size());
+  }
+  for (const Step& step : variant.steps) {
+    if (auto reason = step.launch() == nullptr ? Reason() : launch_refusal(variant, *step.launch(), device))
+      return as(SkipKind::work_group_too_large, reason);
+  }
+  if (variant.expected.error) return std::nullopt;
+  return as(SkipKind::past_limit,
+            past_limit("the size in bytes of all memory", total, "CL_DEVICE_GLOBAL_MEM_SIZE", device));
+}
+
+std::optional<Skip> refusal_at_opening(const Variant& variant, const Opened& opened) {
+  return as(SkipKind::missing_feature, opening_refusal(variant, opened));
+}
+
+std::optional<Skip> refusal_by_kernels(const Variant& variant, const Device& device,
+                                       const std::vector<KernelInfo>& kernels) {
   if (expects_any(variant, {CL_OUT_OF_RESOURCES})) return std::nullopt;
   for (const Step& step : variant.steps) {
     const Launch* launch = step.launch();
@@ -218,28 +232,30 @@ Reason refusal_by_kernels(const Variant& variant, const Device& device, const st
     const std::uint64_t own = kernel_limit(kernels, *launch, "CL_KERNEL_LOCAL_MEM_SIZE").value_or(0);
     if (auto reason = past_limit("the local memory in bytes of " + launch->kernel, local_argument_bytes(*launch) + own,
                                  "CL_DEVICE_LOCAL_MEM_SIZE", device)) {
-      return reason;
+      return as(SkipKind::past_limit, reason);
     }
   }
   return std::nullopt;
 }
 
-Reason refusal_behind(const Run& run, const Variant& variant, const Device& device) {
+std::optional<Skip> refusal_behind(const Run& run, const Variant& variant, const Device& device) {
   const Stage stage = run.failure ? run.failure->site.stage : Stage::launch;
   if ((stage == Stage::build || stage == Stage::launch) && !variant.expected.build_error && !has_doubles(device) &&
       passes_doubles(variant)) {
-    return "the case uses double, and the device has no cl_khr_fp64";
+    return Skip{SkipKind::missing_feature, "the case uses double, and the device has no cl_khr_fp64"};
   }
   if (run.outcome == Outcome::build_error) {
-    return variant.expected.build_error ? language_refusal(variant, device) : build_refusal(run, variant, device);
+    return as(SkipKind::missing_feature,
+              variant.expected.build_error ? language_refusal(variant, device) : build_refusal(run, variant, device));
   }
   if (run.outcome != Outcome::api_error || !run.failure->site.step) return std::nullopt;
   const Launch* launch = variant.steps.at(*run.failure->site.step).launch();
   if (launch == nullptr ||
       !has(std::array{CL_INVALID_WORK_GROUP_SIZE, CL_OUT_OF_RESOURCES, kLevelZeroInvalidGroupSize}, run.failure->error))
     return std::nullopt;
-  return past_limit("the work-group size of " + launch->kernel, group_size(*launch), "CL_KERNEL_WORK_GROUP_SIZE",
-                    kernel_limit(run.kernels, *launch, "CL_KERNEL_WORK_GROUP_SIZE"));
+  return as(SkipKind::work_group_too_large,
+            past_limit("the work-group size of " + launch->kernel, group_size(*launch), "CL_KERNEL_WORK_GROUP_SIZE",
+                       kernel_limit(run.kernels, *launch, "CL_KERNEL_WORK_GROUP_SIZE")));
 }
 
 }  // namespace clrepro

@@ -13,12 +13,12 @@ namespace clrepro {
 // the very error that the refusal would bring.
 
 /// From what the device states about itself.
-std::optional<std::string> refusal_by_device(const Case& subject, const Variant& variant, const Device& device);
-std::optional<std::string> refusal_at_opening(const Variant& variant, const Opened& opened);
+std::optional<Skip> refusal_by_device(const Case& subject, const Variant& variant, const Device& device);
+std::optional<Skip> refusal_at_opening(const Variant& variant, const Opened& opened);
 /// From what the built kernels state. Some drivers crash on such a launch, so it is not tried.
-std::optional<std::string> refusal_by_kernels(const Variant& variant, const Device& device,
-                                              const std::vector<KernelInfo>& kernels);
+std::optional<Skip> refusal_by_kernels(const Variant& variant, const Device& device,
+                                       const std::vector<KernelInfo>& kernels);
 /// For a run that has failed. These are tried first, because drivers often accept more than they state.
-std::optional<std::string> refusal_behind(const Run& run, const Variant& variant, const Device& device);
+std::optional<Skip> refusal_behind(const Run& run, const Variant& variant, const Device& device);
 
 }  // namespace clrepro

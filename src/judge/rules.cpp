@@ -141,7 +141,7 @@ Places inexact_functions_compared_exactly(const Suspect& suspect) {
 
 Places group_past_kernel_limit(const Suspect& suspect) {
   // Past the device's limit nothing is built, so there is no kernel to ask.
-  if (suspect.run.kernels.empty() && suspect.run.reason.starts_with("the work-group size of "))
+  if (suspect.run.kernels.empty() && suspect.run.skip == SkipKind::work_group_too_large)
     return {{0, suspect.run.reason}};
   for (const Step& step : suspect.variant.steps) {
     const KernelInfo* kernel =

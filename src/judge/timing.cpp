@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "judge/rounds.hpp"
 #include "judge/signature.hpp"
 #include "judge/wording.hpp"
 #include "util/lookup.hpp"

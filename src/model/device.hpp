@@ -26,7 +26,7 @@ struct Device {
   Properties properties;
   std::string loader_path;
   Properties loader;
-  /// For a driver that crashed or hung before it named a device: the result of any run on it.
+  /// For a driver that did not name this device: the result of any run on it.
   std::optional<Run> listing_failure;
   /// What a Level Zero device said. Its `properties` are then the same limits under OpenCL's names, for checking cases.
   Properties level_zero_properties;

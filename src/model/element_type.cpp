@@ -34,6 +34,13 @@ Lane half_lane(double value) {
   return sign | ((static_cast<Lane>(exponent + 14) << 10U) + fraction);
 }
 
+/// Maps a value to an unsigned number of the same order, with neighbours one apart and both zeros in one place.
+std::uint64_t rank_of(Scalar scalar, Lane lane) {
+  const Lane sign = (lane_mask(scalar) >> 1U) + 1;
+  if (!is_float(scalar)) return is_signed(scalar) ? lane ^ sign : lane;
+  return (lane & sign) != 0 ? sign - (lane ^ sign) : sign + lane;
+}
+
 }  // namespace
 
 std::size_t size_of(Scalar scalar) {
@@ -105,6 +112,13 @@ long double real_value(Scalar scalar, Lane lane) {
 Lane float_lane(Scalar scalar, double value) {
   if (scalar == Scalar::f16) return half_lane(value);
   return scalar == Scalar::f32 ? std::bit_cast<std::uint32_t>(static_cast<float>(value)) : std::bit_cast<Lane>(value);
+}
+
+std::optional<std::uint64_t> ulp_distance(Scalar scalar, Lane left, Lane right) {
+  if (std::isnan(real_value(scalar, left)) || std::isnan(real_value(scalar, right))) return std::nullopt;
+  const std::uint64_t one = rank_of(scalar, left);
+  const std::uint64_t other = rank_of(scalar, right);
+  return one > other ? one - other : other - one;
 }
 
 void append_lane(std::string& bytes, Scalar scalar, Lane lane) {

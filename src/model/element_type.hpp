@@ -45,6 +45,8 @@ Strings element_type_names();
 std::int64_t signed_value(Scalar scalar, Lane lane);
 /// Exact for every type: long double holds 64-bit integers.
 long double real_value(Scalar scalar, Lane lane);
+/// How many values of the type lie between the two: the difference, for integers. Nothing for a NaN.
+std::optional<std::uint64_t> ulp_distance(Scalar scalar, Lane left, Lane right);
 /// The nearest value of a float type, ties to even.
 Lane float_lane(Scalar scalar, double value);
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "util/lookup.hpp"
+
 namespace clrepro {
 
 std::string name_of(Outcome outcome) {
@@ -22,10 +24,11 @@ Stage stage_of(const Step& step) {
   return memory_used_by(step).empty() ? Stage::sync : Stage::transfer;
 }
 
-void add_rounds(Run& total, Run later) {
-  if (later.failed() && !total.failed()) std::swap(total, later);
-  total.rounds += later.rounds;
-  total.failures += later.failures;
+Run skipped(Run run, const Skip& skip) {
+  run.outcome = skip.kind == SkipKind::driver_not_loaded ? Outcome::not_run : Outcome::unsupported;
+  run.skip = skip.kind;
+  run.reason = skip.reason;
+  return run;
 }
 
 const Run* first_failure(const std::vector<Run>& runs) {
@@ -35,6 +38,7 @@ const Run* first_failure(const std::vector<Run>& runs) {
 
 Outcome overall_outcome(const std::vector<Run>& runs) {
   if (const Run* failed = first_failure(runs)) return failed->outcome;
+  if (find_by(runs, &Run::skip, SkipKind::driver_not_loaded) != nullptr) return Outcome::not_run;
   std::set<std::pair<std::string, std::string>> passed;
   // That a variant compiles does not make up for its not having run.
   const bool only_compiled =

@@ -50,6 +50,22 @@ struct Failure {
   Stacks stacks;
 };
 
+/// A failure with its kind, for one that is not the run's outcome.
+struct SideFailure {
+  Outcome outcome = Outcome::crash;
+  Failure failure;
+};
+
+/// Why a run is `unsupported` or `not-run`.
+enum class SkipKind { missing_feature, past_limit, work_group_too_large, hidden_by_variables, driver_not_loaded };
+constexpr std::array<std::string_view, 5> kSkipKindNames{"missing-feature", "past-limit", "work-group-too-large",
+                                                         "hidden-by-variables", "driver-not-loaded"};
+
+struct Skip {
+  SkipKind kind = SkipKind::missing_feature;
+  std::string reason;
+};
+
 struct DeviceIdentity {
   std::string platform;
   std::string name;
@@ -113,14 +129,24 @@ struct Run {
   std::optional<double> kernel_seconds;  ///< of a timed variant's launches, in its fastest round
   Blob program_binary;                   ///< the device's own, of the main program; only when it was asked for
 
+  std::optional<SkipKind> skip;
+  /// Of another kind than the first failure, and after it. A hang takes the place of any other.
+  std::optional<SideFailure> later_failure;
+  /// The error that the case expects or allows, when the run passed by it. It is not stored.
+  std::optional<SideFailure> accepted_error;
+
   bool failed() const { return is_failure(outcome); }
+  /// As its outcome, or later.
+  bool met(Outcome kind) const { return outcome == kind || (later_failure && later_failure->outcome == kind); }
   bool set_up_is_broken() const { return control && !control->works; }
 };
 
-/// The first failure's; else `unsupported` or `not-run` if some variant ran on no device; else `pass`.
+/// The run, which did not happen for this reason.
+Run skipped(Run run, const Skip& skip);
+
+/// The first failure's; else `not-run` if a driver that was named did not load; else `unsupported` or `not-run` if some
+/// variant ran on no device; else `pass`.
 Outcome overall_outcome(const std::vector<Run>& runs);
-/// Counts in more rounds of the same run. The details stay those of the first failure.
-void add_rounds(Run& total, Run later);
 /// Null when none failed.
 const Run* first_failure(const std::vector<Run>& runs);
 /// The same driver version on the same kind of device, wherever it is installed.

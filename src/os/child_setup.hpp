@@ -10,6 +10,8 @@ namespace clrepro {
 
 // For a supervised process that is about to host untrusted libraries.
 
+constexpr int kChildChannel = 3;
+
 /// Dies with the parent, dumps no core, keeps descriptors 3 to `last_descriptor` from programs that it starts, and
 /// leaves stdout unbuffered so that a crash loses nothing.
 void prepare_supervised_child(int last_descriptor);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <optional>
 #include <span>
 #include <string>
@@ -8,19 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include "os/clock.hpp"
+
 namespace clrepro {
-
-/// A steady clock that leaves out the time for which a waiting thread was suspended, as by Ctrl-Z. A traced child
-/// cannot get far meanwhile, and must not be taken for hung.
-struct Clock {
-  using duration = std::chrono::steady_clock::duration;
-  using time_point = std::chrono::steady_clock::time_point;
-
-  static time_point now();
-};
-using Deadline = Clock::time_point;
-
-Deadline deadline_in(double seconds);
 
 /// Throws a std::system_error that reads "cannot ACTION: CAUSE", from errno.
 [[noreturn]] void fail_with_errno(const std::string& action);

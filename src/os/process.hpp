@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "os/descriptor.hpp"
+#include "os/clock.hpp"
 #include "os/files.hpp"
 #include "util/text.hpp"
 
@@ -19,12 +19,8 @@ std::string variable(const char* name);
 struct Command {
   Strings arguments;  ///< the first is the program's path
   Variables variables = current_variables();
-  fs::path directory;              ///< empty: ours
-  std::map<int, int> descriptors;  ///< the child's number to ours; it inherits no others, and stdin is empty
+  fs::path directory;  ///< empty: ours
 };
-
-/// Starts the command in a process group of its own, so that all it starts can be ended together.
-int spawn(const Command& command);
 
 struct ExitStatus {
   int signal = 0;  ///< 0 when it exited

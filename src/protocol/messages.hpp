@@ -15,7 +15,6 @@ namespace clrepro {
 
 // The runner sends a request. The worker announces each API call before it makes it, and ends with one other reply.
 
-constexpr int kWorkerChannel = 3;
 /// The worker's stdout while steps run, which keeps a kernel's printf apart from what the driver says at other times.
 constexpr int kKernelOutput = 4;
 

@@ -32,7 +32,7 @@ constexpr std::array kDiagnoses{
     Diagnosis{"ninitialized", "uninitialised-value", kUninitialisedAdvice}};
 
 Run run_checked(Driver driver, const char* check, Case subject, Variant variant, const std::string& more_options,
-                const RunOptions& options) {
+                const RunnerSettings& settings, const RunOptions& options) {
   driver.variables = {{check, "1"}};
   for (Program* unit : units_of(variant)) {
     unit->options += more_options;
@@ -43,7 +43,7 @@ Run run_checked(Driver driver, const char* check, Case subject, Variant variant,
   variant = with_buffers_for_pointers(variant);
   variant.expected.time.reset();
   variant.expected.may_refuse.reset();
-  Runner runner;
+  Runner runner(settings.without_caches());
   const Survey survey = runner.survey({driver});
   if (survey.devices.empty())
     return {subject.name, variant.name, {}, Outcome::not_run, "", survey.problems.at(0).reason};
@@ -110,11 +110,13 @@ std::optional<Driver> find_oclgrind() {
   return std::nullopt;
 }
 
-OclgrindReport check_with_oclgrind(const Case& subject, const Variant& variant, const RunOptions& options) {
+OclgrindReport check_with_oclgrind(const Case& subject, const Variant& variant, const RunnerSettings& settings,
+                                   const RunOptions& options) {
   const auto driver = find_oclgrind();
   if (!driver) return {"it is not installed (the package oclgrind)"};
   // Unoptimised, for the optimiser may remove a faulty access, and makes code that Oclgrind refuses.
-  const Run plain = run_checked(*driver, "OCLGRIND_DATA_RACES", subject, variant, " -cl-opt-disable", options);
+  const Run plain =
+      run_checked(*driver, "OCLGRIND_DATA_RACES", subject, variant, " -cl-opt-disable", settings, options);
   OclgrindReport report{oclgrind_obstacle(plain), oclgrind_findings(plain.driver_errors, variant.program)};
   if (!report.obstacle.empty() || !report.findings.empty()) return report;
 
@@ -128,7 +130,7 @@ OclgrindReport check_with_oclgrind(const Case& subject, const Variant& variant, 
   with_warnings.files[variant.program.file] = Blob("#pragma clang diagnostic warning \"-Wuninitialized\"\n#line 1\n" +
                                                    program_code(subject, variant.program).text());
   const Run values =
-      run_checked(*driver, "OCLGRIND_UNINITIALIZED", with_warnings, variant, " -cl-opt-disable", options);
+      run_checked(*driver, "OCLGRIND_UNINITIALIZED", with_warnings, variant, " -cl-opt-disable", settings, options);
   report.findings = uninitialised(values);
   if (report.findings.empty()) {
     if (const std::string obstacle = oclgrind_obstacle(values); !obstacle.empty())
@@ -137,7 +139,7 @@ OclgrindReport check_with_oclgrind(const Case& subject, const Variant& variant, 
   }
   const bool compiler_agrees = contains(values.build_log, "uninitialized");
   const bool persists =
-      !uninitialised(run_checked(*driver, "OCLGRIND_UNINITIALIZED", subject, variant, "", options)).empty();
+      !uninitialised(run_checked(*driver, "OCLGRIND_UNINITIALIZED", subject, variant, "", settings, options)).empty();
   for (Finding& finding : report.findings) {
     finding.weight = compiler_agrees ? Weight::witness : persists ? Weight::doubt : Weight::hint;
     finding.text += compiler_agrees ? ". The compiler warns of it too"

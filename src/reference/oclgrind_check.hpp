@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "runner/execution.hpp"
+#include "runner/run_options.hpp"
+#include "runner/runner_settings.hpp"
 
 namespace clrepro {
 
@@ -23,6 +24,7 @@ std::string oclgrind_obstacle(const Run& run);
 
 /// Looks for races, stray accesses, divergent barriers and uninitialised values. The last are only doubts or hints, for
 /// Oclgrind reports them in correct kernels too, unless its compiler warns of one as well.
-OclgrindReport check_with_oclgrind(const Case& subject, const Variant& variant, const RunOptions& options);
+OclgrindReport check_with_oclgrind(const Case& subject, const Variant& variant, const RunnerSettings& settings,
+                                   const RunOptions& options);
 
 }  // namespace clrepro

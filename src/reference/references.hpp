@@ -10,6 +10,8 @@ namespace clrepro {
 struct References {
   Strings devices;
   Strings icds;
+
+  bool are_named() const { return !devices.empty() || !icds.empty(); }
 };
 
 /// The devices that they name, but for the suspect.

@@ -111,6 +111,9 @@ Json run_view(const Run& run, std::size_t block_limit) {
     add(fmt::format("Stack ({} of {})", shown.size(), counted(run.failure->stacks.size(), "thread")),
         format_stacks(shown, kShownFrames));
   }
+  if (run.later_failure)
+    add("Stack of the later " + name_of(run.later_failure->outcome),
+        format_stacks(telling_stacks(run.later_failure->failure.stacks), kShownFrames));
   add("Disassembly", run.disassembly);
   std::string sentence = shorten(describe(run), 600);
   // Other sentences start with a name from the case, whose letters must stay.

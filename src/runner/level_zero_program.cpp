@@ -62,20 +62,17 @@ bool needs_front_end(const Variant& variant, const Device& device) {
 }
 
 Run run_as_spirv(const Case& subject, const Variant& variant, const Device& device, const RunOptions& options,
-                 const std::function<Run(const Case&, const Variant&)>& run) {
+                 const Sandbox& sandbox, const std::function<Run(const Case&, const Variant&)>& run) {
   Case lowered = subject;
   Variant as_spirv = variant;
   const CompilerInput sifted = sift_options(variant.program);
   as_spirv.program = {Language::spirv, front_end_path(subject, variant.program), module_options(sifted.options)};
-  std::optional<std::string> reason =
+  const std::optional<std::string> obstacle =
       variant.expected.build_error ? "the case expects OpenCL C to be refused, and a Level Zero driver never sees any"
-                                   : run_front_end(lowered, variant.program);
-  if (!reason) reason = refusal_by_device(lowered, as_spirv, device);
-  Run result = reason ? blank_run(subject, variant, device, options) : run(lowered, as_spirv);
-  if (reason) {
-    result.outcome = Outcome::unsupported;
-    result.reason = *reason;
-  }
+                                   : run_front_end(lowered, variant.program, sandbox);
+  const std::optional<Skip> refusal =
+      obstacle ? Skip{SkipKind::missing_feature, *obstacle} : refusal_by_device(lowered, as_spirv, device);
+  Run result = refusal ? skipped(blank_run(subject, variant, device, options), *refusal) : run(lowered, as_spirv);
   if (!sifted.left_out.empty()) result.notes.push_back(left_out_note(sifted.left_out));
   return result;
 }
@@ -83,7 +80,7 @@ Run run_as_spirv(const Case& subject, const Variant& variant, const Device& devi
 void use_trivial_spirv(Case& trivial) {
   Program& program = trivial.variants[0].program = {Language::spirv_assembly, "kernel.spvasm"};
   trivial.files[program.file] = Blob(kTrivialAssembly);
-  make_spirv(trivial, program);
+  make_spirv(trivial, program, Sandbox::none());
 }
 
 }  // namespace clrepro

@@ -1,66 +1,64 @@
 #pragma once
 
 #include <map>
-#include <memory>
-#include <string>
-#include <vector>
+#include <set>
 
-#include "runner/execution.hpp"
+#include "runner/run_options.hpp"
+#include "runner/worker_pool.hpp"
 
 namespace clrepro {
-
-constexpr double kDefaultListingSeconds = 20;
 
 /// Runs variants on devices, each in a worker of its own unless the options keep one. One thread uses one Runner.
 class Runner {
  public:
-  explicit Runner(bool keep_caches = false) : keep_caches_(keep_caches) {}
+  explicit Runner(RunnerSettings settings) : pool_(std::move(settings)) {}
+  const RunnerSettings& settings() const { return pool_.settings(); }
 
-  /// Loads each driver in a worker, all at once. The workers are kept for the first run on each.
-  Survey survey(const std::vector<Driver>& drivers, double timeout_seconds = kDefaultListingSeconds);
-  /// Ends the kept workers that none of these devices needs.
-  void keep_only(const std::vector<Device>& devices);
+  Survey survey(const std::vector<Driver>& drivers, double timeout_seconds = kDefaultListingSeconds) {
+    return pool_.survey(drivers, timeout_seconds);
+  }
+  /// Ends the waiting workers that none of these devices needs.
+  void keep_only(const std::vector<Device>& devices) { pool_.keep_only(devices); }
 
   /// The program's SPIR-V must have been made. The run has no environment yet.
   Run run(const Case& subject, const Variant& variant, const Device& chosen, const RunOptions& options);
-
   /// What `save_binary` does, for a run that was made without it.
-  void add_program_binary(Run& run, const Case& subject, const Variant& variant, const Device& device);
+  void add_program_binary(Run& run, const Case& subject, const Variant& variant, const Device& chosen);
+
+  /// The device that stands in the chosen one's place under the variant's variables.
+  const Device& device_for(const Variant& variant, const Device& chosen);
+  /// The record of that device and of this machine.
+  const Environment& environment_of(const Variant& variant, const Device& chosen);
 
   /// Whether a run with `keep_worker` would get a worker that has run something.
-  bool has_kept_worker(const Device& device) const;
+  bool has_kept_worker(const Device& device) const { return pool_.used_count(device.driver) > 0; }
   /// Lets the kept workers exit. False when the driver crashed or hung as one did so.
-  bool retire_kept_worker(const Device& device, double timeout_seconds);
-
-  bool keeps_caches() const { return keep_caches_; }
+  bool retire_kept_worker(const Device& device, double timeout_seconds) {
+    return pool_.retire_used(device.driver, timeout_seconds);
+  }
 
  private:
-  /// What running a trivial kernel has shown about a device.
-  struct Health {
-    std::optional<Run> control;
+  /// What has been learnt about a device under one set of variables.
+  struct Known {
+    std::optional<Device> varied;
+    std::optional<Run> control;  ///< of a trivial kernel
     std::optional<bool> works_outside_sandbox;
-    bool stopped_answering = false;
+    std::optional<Environment> environment;
   };
 
-  /// With the limits and extensions that it has under a case's variables.
-  const Device& device_under(const DriverVariables& variables, const Device& usual);
+  Run run_unless_refused(const Case& subject, const Variant& variant, const Device& device, const RunOptions& options);
   Run run_rounds(const Case& subject, const Variant& variant, const Device& device, const RunOptions& options);
   /// Asks whether the device works at all, and whether the sandbox or the case is to blame.
   void examine_failure(Run& run, const Case& subject, const Variant& variant, const Device& device,
                        const RunOptions& options);
-  Run run_trivial_kernel(const Device& device, double timeout_seconds, bool outside_sandbox);
+  const Run& control_run(const Device& device, double timeout_seconds);
   /// For a device whose trivial kernel has failed.
   bool sandbox_breaks(const Device& device, double timeout_seconds);
-  const Run& control_run(const Device& device, double timeout_seconds);
-  Health& health_of(const Device& device);
+  Known& known(const Device& device, const DriverVariables& variables);
 
-  bool keep_caches_;
-  /// By library and the case's variables.
-  std::map<std::pair<std::string, DriverVariables>, std::unique_ptr<WorkerProcess>> unused_workers_;
-  /// By library, and then by the case's variables, since a driver reads those as it loads.
-  std::map<std::string, std::map<DriverVariables, std::unique_ptr<WorkerProcess>>> kept_workers_;
-  std::map<std::string, Health> health_;
-  std::map<std::pair<std::string, DriverVariables>, Device> varied_devices_;
+  WorkerPool pool_;
+  std::map<std::pair<std::string, DriverVariables>, Known> known_;
+  std::set<std::string> silent_devices_;  ///< they have not answered since a hang
 };
 
 }  // namespace clrepro

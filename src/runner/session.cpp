@@ -2,13 +2,20 @@
 
 #include "compiler/il_translation.hpp"
 #include "compiler/spirv_front_end.hpp"
-#include "device/environment_probe.hpp"
 #include "runner/level_zero_program.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
 
 namespace clrepro {
 namespace {
+
+/// Every run on it says why the driver gave no device.
+Device stand_in_for(const DriverProblem& problem) {
+  return {.driver = problem.driver,
+          .identity = identity_of(problem.driver),
+          .listing_failure = skipped(
+              {}, {SkipKind::driver_not_loaded, problem.driver.origin + " gives no device: " + problem.reason})};
+}
 
 /// Several --icd are there to be compared, so each gives a device.
 std::vector<Device> one_device_each(const Survey& survey, const Strings& icds, const DeviceIdentity* wanted, Api api) {
@@ -22,6 +29,11 @@ std::vector<Device> one_device_each(const Survey& survey, const Strings& icds, c
     std::erase_if(part.devices, is_foreign);
     std::erase_if(part.problems, is_foreign);
     if (part.devices.empty() && part.problems.empty()) continue;  // another name for a library that is there already
+    const auto has_failed = [](const DriverProblem& problem) { return problem.failure.has_value(); };
+    if (part.devices.empty() && !survey.devices.empty() && std::ranges::none_of(part.problems, has_failed)) {
+      chosen.push_back(stand_in_for(part.problems[0]));
+      continue;
+    }
     for (const Device& device : choose_devices(part, {}, wanted, api)) {
       if (find_by(chosen, &Device::identity, device.identity) == nullptr) chosen.push_back(device);
     }
@@ -48,7 +60,7 @@ std::vector<Driver> drivers_to_survey(const RunSettings& settings, Api api) {
 }  // namespace
 
 Session::Session(const RunSettings& settings, const DeviceIdentity* wanted)
-    : settings_(settings), runner_(settings.keep_caches) {
+    : settings_(settings), runner_(settings.runner) {
   if (settings.options.on_progress) settings.options.on_progress("looking for devices");
   // A short limit meant for a kernel must not pass a slow start off as a hang.
   const double listing_seconds = std::max(5.0, settings.options.timeout_seconds.value_or(kDefaultListingSeconds));
@@ -63,19 +75,18 @@ Session::Session(const RunSettings& settings, const DeviceIdentity* wanted)
   }
   runner_.keep_only(devices_);
   for (const DriverProblem& problem : survey.problems) {
-    const bool is_run = problem.failure && find_by(devices_, &Device::identity, problem.failure->device) != nullptr;
-    const bool is_news = problem.failure || problem.reason.starts_with("it does not load");
-    if (is_news && !is_run && settings.on_warning)
+    const bool is_run = find_by(devices_, &Device::identity, identity_of(problem.driver)) != nullptr;
+    if (problem.does_not_load && !is_run && settings.on_warning)
       settings.on_warning(problem.driver.origin + " was left out: " + problem.reason);
   }
 }
 
 std::vector<Run> Session::run(Case& subject, const Variant& variant, const RunOptions& options) {
-  make_spirv(subject, variant.program);
+  make_spirv(subject, variant.program, settings_.runner.sandbox);
   std::vector<Run> runs;
   for (const Device& device : devices_) {
     // Made here, it goes into a bundle. The runner tells why, when it cannot be made.
-    if (needs_front_end(variant, device)) run_front_end(subject, variant.program);
+    if (needs_front_end(variant, device)) run_front_end(subject, variant.program, settings_.runner.sandbox);
     RunOptions labelled = options;
     if (options.on_progress) {
       labelled.on_progress = [&](const std::string& activity) {
@@ -95,14 +106,20 @@ std::vector<Run> Session::run_all(Case& subject) {
   return runs;
 }
 
-void Session::add_environments(std::vector<Run>& runs) const {
+void Session::add_environments(const Case& subject, std::vector<Run>& runs) {
   if (settings_.options.on_progress) settings_.options.on_progress("recording the environment");
-  for (const Device& device : devices_) {
-    const Environment environment = probe_environment(device, settings_.keep_caches);
-    for (Run& one : runs) {
-      if (one.device == device.identity) one.environment = environment;
-    }
+  for (Run& one : runs) {
+    if (const Device* device = device_of(subject, one))
+      one.environment = runner_.environment_of(*find_by(subject.variants, &Variant::name, one.variant), *device);
   }
+}
+
+const Device* Session::device_of(const Case& subject, const Run& run) {
+  const Variant& variant = *find_by(subject.variants, &Variant::name, run.variant);
+  for (const Device& device : devices_) {
+    if (runner_.device_for(variant, device).identity == run.device) return &device;
+  }
+  return nullptr;
 }
 
 std::vector<const Variant*> chosen_variants(const Case& subject, const Strings& names) {

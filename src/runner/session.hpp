@@ -12,7 +12,7 @@ namespace clrepro {
 struct RunSettings {
   Strings devices;
   Strings icds;
-  bool keep_caches = false;
+  RunnerSettings runner;
   Strings variants;  ///< empty: all
   RunOptions options;
   std::function<void(const std::string&)> on_warning;
@@ -33,7 +33,9 @@ class Session {
   /// Every chosen variant on every device.
   std::vector<Run> run_all(Case& subject);
   /// Gives runs on this session's devices their record of the machine.
-  void add_environments(std::vector<Run>& runs) const;
+  void add_environments(const Case& subject, std::vector<Run>& runs);
+  /// The chosen device that a run of this case was made on; null when it is none of them.
+  const Device* device_of(const Case& subject, const Run& run);
 
  private:
   RunSettings settings_;

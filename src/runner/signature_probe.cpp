@@ -60,6 +60,25 @@ std::string type_questions(const Strings& names, const Strings& types) {
   return source;
 }
 
+KernelParameter parameter_by_driver(const Parameter& told) {
+  KernelParameter parameter{told.name, told.type_name, ParameterKind::unknown, told.type};
+  parameter.image_kind = image_kind_of_type(told.type_name);
+  if (parameter.image_kind != 0) {
+    parameter.kind = ParameterKind::image;
+  } else if (told.type_name == "sampler_t") {
+    parameter.kind = ParameterKind::sampler;
+  } else if (told.is_local || (told.is_memory && told.type)) {
+    parameter.kind = told.is_local ? ParameterKind::local : ParameterKind::buffer;
+    parameter.declaration = fmt::format("{} {} *", told.is_local ? "local" : "global", told.type_name);
+  } else if (told.type) {
+    parameter.kind = ParameterKind::value;
+    parameter.size = told.type->size();
+  }
+  parameter.declaration += (parameter.declaration.ends_with('*') ? "" : " ") + told.name;
+  parameter.sure = true;
+  return parameter;
+}
+
 }  // namespace
 
 std::optional<Signatures> SignatureProbe::read(const Case& subject, const Strings& kernels, const Device& device,
@@ -71,6 +90,21 @@ std::optional<Signatures> SignatureProbe::read(const Case& subject, const String
   if (subject.variants[0].program.language == Language::opencl_c)
     resolve_typedefs(subject, signatures, device, seconds);
   return signatures;
+}
+
+void SignatureProbe::complete(const Case& subject, const Variant& variant, const Device& device, double seconds,
+                              ParameterLists& lists) {
+  for (auto& [kernel, list] : lists) {
+    const auto [program, name] = find_kernel(variant, kernel);
+    const bool is_known = std::all_of(list.begin(), list.end(), [](const KernelParameter& one) { return one.sure; });
+    if (is_known || program->language != Language::opencl_c) continue;
+    const Case alone{.name = subject.name, .variants = {Variant{.program = *program}}, .files = subject.files};
+    const auto told = read(alone, {name}, device, seconds);
+    if (!told || !told->contains(name) || told->at(name).size() != list.size()) continue;
+    for (std::size_t index = 0; index < list.size(); ++index) {
+      if (!list[index].sure) list[index] = parameter_by_driver(told->at(name)[index]);
+    }
+  }
 }
 
 void SignatureProbe::resolve_typedefs(const Case& subject, Signatures& signatures, const Device& device,
@@ -109,16 +143,16 @@ std::optional<std::vector<KernelInfo>> SignatureProbe::describe_kernels(const Ca
 std::optional<std::vector<KernelInfo>> SignatureProbe::build(const Case& subject, const std::string& more_source,
                                                              const std::string& more_options, const Strings& kernels,
                                                              const Device& device, double seconds) {
-  std::unique_ptr<WorkerProcess>& worker = workers_[device.driver.library];
+  std::unique_ptr<Worker>& worker = workers_[device.driver.library];
   if (!worker || !worker->is_alive()) {
-    worker = std::make_unique<WorkerProcess>(device.driver, false);
+    worker = settings_.start_worker(device.driver, settings_.without_caches());
     worker->load(seconds);
   }
   const auto ask = [&](const Request& request, Parts bulk = {}) {
     return worker->is_alive() ? worker->ask(request, std::move(bulk), deadline_in(seconds)) : Exchange{};
   };
   const Variant& variant = subject.variants[0];
-  const fs::path folder = worker->prepare_directory(build_folder(subject, variant));
+  const std::string folder = worker->prepare_directory(build_folder(subject, variant));
   if (ask(OpenRequest{device.platform_index, device.device_index, folder}).reply_as<Opened>() == nullptr) return {};
   const auto builds = [&](PlannedBuild planned) {
     if (planned.unit->language == Language::opencl_c) planned.request.options += more_options;

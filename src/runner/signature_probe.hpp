@@ -4,8 +4,9 @@
 #include <memory>
 
 #include "device/survey.hpp"
+#include "judge/argument_types.hpp"
 #include "model/case.hpp"
-#include "runner/worker_process.hpp"
+#include "runner/runner_settings.hpp"
 
 namespace clrepro {
 
@@ -24,6 +25,11 @@ using Signatures = std::map<std::string, std::vector<Parameter>>;
 /// Learns kernels' parameters from builds of its own, since asking for them changes a build's options.
 class SignatureProbe {
  public:
+  explicit SignatureProbe(RunnerSettings settings) : settings_(std::move(settings)) {}
+
+  /// Asks about the parameters that the text left unsure.
+  void complete(const Case& subject, const Variant& variant, const Device& device, double seconds,
+                ParameterLists& lists);
   /// Nothing when the program does not build.
   std::optional<Signatures> read(const Case& subject, const Strings& kernels, const Device& device, double seconds);
 
@@ -35,7 +41,8 @@ class SignatureProbe {
                                                const Device& device, double seconds);
   void resolve_typedefs(const Case& subject, Signatures& signatures, const Device& device, double seconds);
 
-  std::map<std::string, std::unique_ptr<WorkerProcess>> workers_;  ///< by library
+  RunnerSettings settings_;
+  std::map<std::string, std::unique_ptr<Worker>> workers_;  ///< by library
 };
 
 }  // namespace clrepro

@@ -7,7 +7,6 @@
 
 #include "util/encoding.hpp"
 #include "util/error.hpp"
-#include "util/safeguards.hpp"
 #include "util/text.hpp"
 
 namespace clrepro {
@@ -52,8 +51,13 @@ std::string blank_trailing_commas(std::string text) {
 /// Builds the tree from the parser's events, noting how far the input had been read at each value.
 class LocatingBuilder : public nlohmann::json_sax<Json> {
  public:
-  LocatingBuilder(const std::string& name, const std::string& text, std::map<std::uint64_t, std::size_t>& end_offsets)
-      : name_(name), text_(text), input_(blank_trailing_commas(text)), end_offsets_(end_offsets) {}
+  LocatingBuilder(const std::string& name, const std::string& text, std::size_t most_depth,
+                  std::map<std::uint64_t, std::size_t>& end_offsets)
+      : name_(name),
+        text_(text),
+        most_depth_(most_depth),
+        input_(blank_trailing_commas(text)),
+        end_offsets_(end_offsets) {}
 
   Json parse() {
     Json::sax_parse(input_, this, Json::input_format_t::json, true, true);
@@ -126,15 +130,16 @@ class LocatingBuilder : public nlohmann::json_sax<Json> {
     end_offsets_[place] = offset();
     *slot = std::move(value);
     if (slot->is_structured()) open_.push_back({slot, place});
-    if (open_.size() > safeguards().most_json_depth) {
+    if (open_.size() > most_depth_) {
       fail("{}:{}: nested deeper than {} levels; --max-json-depth raises that limit", name_, line_at(text_, offset()),
-           safeguards().most_json_depth);
+           most_depth_);
     }
     return true;
   }
 
   const std::string& name_;
   const std::string& text_;
+  std::size_t most_depth_;
   std::istringstream input_;
   std::map<std::uint64_t, std::size_t>& end_offsets_;
   Json root_;
@@ -153,9 +158,9 @@ std::size_t opening_quote(std::string_view text, std::size_t end_of_string) {
 
 }  // namespace
 
-JsonDocument::JsonDocument(std::string name, std::string_view bytes)
+JsonDocument::JsonDocument(std::string name, std::string_view bytes, std::size_t most_depth)
     : name_(std::move(name)), text_(with_line_feeds(decode_text(bytes, name_))) {
-  root_ = LocatingBuilder(name_, text_, end_offsets_).parse();
+  root_ = LocatingBuilder(name_, text_, most_depth, end_offsets_).parse();
 }
 
 std::size_t JsonDocument::line_of(std::string pointer) const {

@@ -9,11 +9,14 @@
 
 namespace clrepro {
 
+/// Deeper nesting would overflow the stack of what walks the values.
+constexpr std::size_t kDeepestJson = 2000;
+
 /// A JSON file as people write it (comments, trailing commas, a byte-order mark) that knows where its values are.
 class JsonDocument {
  public:
   /// Throws a UserError with file and line for bad syntax, a doubled key or absurd nesting.
-  JsonDocument(std::string name, std::string_view bytes);
+  JsonDocument(std::string name, std::string_view bytes, std::size_t most_depth);
 
   const std::string& name() const { return name_; }
   const Json& root() const { return root_; }

@@ -2,13 +2,14 @@
 
 #include <cstdlib>
 
+#include "os/child_setup.hpp"
 #include "os/descriptor.hpp"
 #include "os/self_stacks.hpp"
 
 namespace clrepro {
 
 std::optional<Parts> Channel::receive() {
-  while (const auto count = read_some(kWorkerChannel, reader_.space())) {
+  while (const auto count = read_some(kChildChannel, reader_.space())) {
     if (auto parts = reader_.advance(*count)) return parts;
   }
   return std::nullopt;
@@ -18,7 +19,7 @@ void Channel::send(const Reply& reply, Parts bulk) {
   bulk.insert(bulk.begin(), encode(reply));
   for (const Blob& chunk : frame_parts(bulk)) {
     for (std::string_view rest = chunk.view(); !rest.empty();) {
-      const auto count = send_some(kWorkerChannel, rest);
+      const auto count = send_some(kChildChannel, rest);
       if (!count) std::_Exit(EXIT_FAILURE);
       rest.remove_prefix(*count);
     }

@@ -96,7 +96,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): see ser
   clrepro::enter_sandbox_if_asked();
   const std::string_view role = argv[2];
   if (role == "run" && argc > 3) clrepro::become_program(std::nullopt, argv + 3);
-  if (role == "exec" && argc > 3) clrepro::become_program(clrepro::kWorkerChannel, argv + 3);
+  if (role == "exec" && argc > 3) clrepro::become_program(clrepro::kChildChannel, argv + 3);
   clrepro::Channel channel;
   if (role == "level-zero") clrepro::serve_level_zero(channel);
   clrepro::serve(channel, clrepro::OpenClBackend(channel));

@@ -29,7 +29,8 @@ Strings project_files(const char* folder, const Strings& endings) {
 std::vector<Case> project_cases() {
   std::vector<Case> cases;
   for (const std::string& name : list_files_below(kProject / "cases")) {
-    if (name.ends_with("/host.json")) cases.push_back(read_case_directory((kProject / "cases" / name).parent_path()));
+    if (name.ends_with("/host.json"))
+      cases.push_back(read_case_directory((kProject / "cases" / name).parent_path(), {}));
   }
   return cases;
 }
@@ -77,7 +78,7 @@ Strings kernel_seeds() {
   for (Case& subject : project_cases()) {
     const Program& program = subject.variants[0].program;
     if (program.language != Language::spirv_assembly) continue;
-    make_spirv(subject, program);
+    make_spirv(subject, program, Sandbox::none());
     seeds.push_back(program_code(subject, program).text());
   }
   return seeds;
@@ -98,7 +99,7 @@ Strings foreign_test_seeds() {
 }
 
 Strings bundle_seeds() {
-  const Bundle bundle = read_bundle(kProject / "tests/data/format-1-nvidia.zip");
+  const Bundle bundle = read_bundle(kProject / "tests/data/format-1-nvidia.zip", {});
   Strings seeds{"\n@@ manifest.json\n{\"format\": 1, \"case\": \"c\", \"runs\": [\"a\"], \"files\": {}}"};
   for (const std::string& folder : bundle.run_folders) {
     FileTree files;
@@ -117,7 +118,7 @@ Strings bundle_seeds() {
 Strings record_seeds() {
   const fs::path results = kProject / "tests/data/format-1-results.jsonl";
   Strings seeds{read_file(results).text(),
-                results_json(read_results(results)),
+                results_json(read_results(results, {})),
                 read_file(kProject / "tests/data/format-1-baseline.txt").text(),
                 "2/7",
                 "Invalid read of size 4 at 0x10\n\tKernel: k\n\tAt line 3 (column 7) of input.cl:\n\t  a[i];\n",

@@ -24,6 +24,7 @@
 #include "format/case_writer.hpp"
 #include "format/data_file.hpp"
 #include "format/schema_reference.hpp"
+#include "judge/argument_types.hpp"
 #include "judge/case_mistakes.hpp"
 #include "judge/refusals.hpp"
 #include "judge/rules.hpp"
@@ -36,7 +37,6 @@
 #include "report/program_code.hpp"
 #include "report/report.hpp"
 #include "report/tombstone.hpp"
-#include "runner/argument_types.hpp"
 #include "source/source_text.hpp"
 #include "source/spirv.hpp"
 #include "standalone/standalone.hpp"
@@ -116,23 +116,23 @@ void parse_foreign_test(std::string_view input) {
 
 /// The files of a bundle, since no mutation of a zip gets past their checksums.
 void parse_bundle(std::string_view input) {
-  static const Bundle kSample = read_bundle(CLREPRO_SOURCE_DIR "/tests/data/format-1-nvidia.zip");
+  static const Bundle kSample = read_bundle(CLREPRO_SOURCE_DIR "/tests/data/format-1-nvidia.zip", {});
   FileTree files = files_in_input(input);
   if (files.contains("manifest.json")) {
     static const fs::path kFolder = on_disk("bundle/case/host.json", "{}").parent_path().parent_path();
     on_disk("bundle/manifest.json", files["manifest.json"].view());
-    read_bundle(kFolder);
+    read_bundle(kFolder, {});
   }
-  const std::vector<Run> runs = files.contains("record")
-                                    ? read_standalone_record(on_disk("record", files["record"].view()), kSample.subject)
-                                    : std::vector{read_run_files(files, "run", "bug.zip")};
+  const std::vector<Run> runs =
+      files.contains("record") ? read_standalone_record(on_disk("record", files["record"].view()), kSample.subject, {})
+                               : std::vector{read_run_files(files, "run", "bug.zip", {})};
   render_report({}, kSample.subject, runs, {static_cast<ReportFormat>(input.size() % kReportFormatNames.size())});
 }
 
 /// What other programs and earlier runs wrote.
 void parse_record(std::string_view input) {
   if (input.starts_with('{')) {
-    results_json(read_results(on_disk("results.json", input)));
+    results_json(read_results(on_disk("results.json", input), {}));
     return;
   }
   if (const auto tombstone = read_tombstone(input))
@@ -163,20 +163,20 @@ void parse_wire(std::string_view input) {
 }
 
 void parse_zip(std::string_view input) {
-  read_zip(on_disk("any.zip", input));
+  read_zip(on_disk("any.zip", input), {});
 }
 
 /// What is made of a valid case before any driver sees it.
 void use_case(std::string_view input) {
-  static const Run kRecorded = read_bundle(CLREPRO_SOURCE_DIR "/tests/data/format-1-nvidia.zip").runs.at(0);
+  static const Run kRecorded = read_bundle(CLREPRO_SOURCE_DIR "/tests/data/format-1-nvidia.zip", {}).runs.at(0);
   static const Device kDevice{.identity = kRecorded.device, .properties = kRecorded.environment.section("device")};
   Bundle bundle{read_case(CaseSource(files_in_input(input), "c"), "c")};
   Case& subject = bundle.subject;
-  attempt([&] { check_demands(bundle, "c"); });
+  attempt([&] { check_demands(bundle, "c", {}); });
   for (const Variant& variant : subject.variants) {
     for (const Program* unit : units_of(variant)) {
       if (unit->language == Language::llvm_ir) return;  // which would start LLVM
-      make_spirv(subject, *unit);
+      make_spirv(subject, *unit, Sandbox::none());
       with_case_paths(*unit, left_out_note(sift_options(*unit).left_out));
     }
     refusal_by_device(subject, variant, kDevice);

@@ -98,7 +98,7 @@ TEST_CASE("every case of the project reads back the same after it is written") {
   for (const std::string& file : list_files_below(cases)) {
     if (!file.ends_with("/host.json")) continue;
     CAPTURE(file);
-    const Case original = read_case_directory((cases / file).parent_path());
+    const Case original = read_case_directory((cases / file).parent_path(), {});
     const Case written = regenerate_case(original);
     CHECK(regenerate_case(written).files == written.files);
     REQUIRE(written.variants.size() == original.variants.size());

@@ -49,7 +49,7 @@ TEST_CASE("a zip gives back small and large files") {
   const ScratchDirectory scratch;
   const FileTree files{{"a/empty", Blob()}, {"a/large", generate(RandomValues{1, 0, 1000}, Scalar::u32, 1 << 20)}};
   write_zip(scratch.path() / "a.zip", files, 0);
-  CHECK(read_zip(scratch.path() / "a.zip") == files);
+  CHECK(read_zip(scratch.path() / "a.zip", {}) == files);
   CHECK(fs::file_size(scratch.path() / "a.zip") < 3 << 20);
 }
 
@@ -59,7 +59,7 @@ TEST_CASE("more large files than processors all reach the zip") {
   for (std::size_t index = 0; index <= usable_processors(); ++index)
     files[std::to_string(index)] = Blob(std::string((2 << 20) + index, static_cast<char>(index)));
   write_zip(scratch.path() / "a.zip", files, 0);
-  CHECK((read_zip(scratch.path() / "a.zip") == files));
+  CHECK((read_zip(scratch.path() / "a.zip", {}) == files));
 }
 
 TEST_CASE("what was read stays as it was when the file is saved again") {

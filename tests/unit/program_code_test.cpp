@@ -24,7 +24,7 @@ TEST_CASE("PTX from a device is redacted, stored and compared as text") {
   const std::string folder = add_run_files(files, 1, {}, run);
   CHECK(files.at(folder + "/program.ptx").text() == start + ".file 1 \"~/k.cl\"\n");
   const CodeDifference difference =
-      diff_code(read_run_files(files, folder, "a"), run_with_binary(start + "ret;\n" + '\0'), "a", "b");
+      diff_code(read_run_files(files, folder, "a", {}), run_with_binary(start + "ret;\n" + '\0'), "a", "b");
   CHECK(difference.text.ends_with("\n-.file 1 \"~/k.cl\"\n+ret;\n"));
 }
 

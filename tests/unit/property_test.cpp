@@ -164,7 +164,7 @@ TEST_CASE("property: a bundle opens as it was packed") {
       run.signature = signature_of(run);
     }
     write_bundle(scratch.path() / "bug.zip", bundle, {});
-    const Bundle opened = read_bundle(scratch.path() / "bug.zip");
+    const Bundle opened = read_bundle(scratch.path() / "bug.zip", {});
     RC_ASSERT(bool(opened.subject.files == bundle.subject.files));
     RC_ASSERT(meaning_of(opened.subject) == meaning_of(draft));
     RC_ASSERT(opened.runs.size() == bundle.runs.size());

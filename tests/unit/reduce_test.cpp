@@ -18,7 +18,7 @@ FailingCase failing_case_of(const std::string& kernel,
                             const std::string& keys = R"("steps": [{"kernel": "k", "global": [1]}])",
                             FileTree files = {}) {
   files["kernel.cl"] = Blob(kernel);
-  return {as_candidate(case_of(R"({"format": 1, "title": "t", )" + keys + "}", files))};
+  return {as_candidate(case_of(R"({"format": 1, "title": "t", )" + keys + "}", files), Sandbox::none())};
 }
 
 InterestingnessTest judge_by(const Interest& interest) {
@@ -47,7 +47,7 @@ void run_to_the_end(Search& search, const std::vector<std::vector<Pass>>& groups
 }
 
 Case reduced_source(const FailingCase& start, const Interest& interest, std::size_t jobs = 1) {
-  Search search(start, judge_by(interest), jobs);
+  Search search(start, judge_by(interest), jobs, Sandbox::none());
   run_to_the_end(search, {dead_code_passes(), statement_passes(), expression_passes()});
   return search.best().subject;
 }
@@ -87,7 +87,7 @@ TEST_CASE("reduce: two statements among 500 are found in few tries, and none is 
                   seen.insert(code_of(candidate));
                   return holding({"f17();", "f333();"})(candidate);
                 }),
-                1);
+                1, Sandbox::none());
   run_to_the_end(search, {statement_passes()});
   CHECK(code_of(search.best().subject) == "kernel void k ( ) { f17 ( ) ; f333 ( ) ; } ");
   CHECK(seen.size() < 60);
@@ -99,7 +99,7 @@ TEST_CASE("reduce: unused code goes in one try, with what only it used") {
   Search search(
       failing_case_of("#define N 3\nint b(void);\nint a(void) { return N; }\nint b(void) { return a(); }\n"
                       "int used(void) { return 1; }\nkernel void other() { b(); }\nkernel void k() { used(); }\n"),
-      judge_by([](const Case&) { return true; }), 1);
+      judge_by([](const Case&) { return true; }), 1, Sandbox::none());
   run_to_the_end(search, {dead_code_passes()});
   CHECK(text_in(search.best().subject, "kernel.cl") == "int used(void) { return 1; }\nkernel void k() { used(); }\n");
   CHECK(search.counts().tried == 1);
@@ -137,7 +137,7 @@ TEST_CASE("reduce: steps, memory, options, sizes and data go as far as the judge
                                   memory_named(variant.memory, "in").count >= step.launch()->global[0];
                          });
                 }),
-                2);
+                2, Sandbox::none());
   run_to_the_end(search, {host_passes([](const Case&) { return std::map<std::string, Blob>(); }), size_passes()});
   const Json host = Json::parse(search.best().subject.files.at("host.json").view());
   CHECK(host["program"]["options"] == "-cl-mad-enable");
@@ -151,7 +151,7 @@ TEST_CASE("reduce: a judge that stops leaves the best so far, and a stricter one
                   if (++calls > 12) throw BudgetSpent();
                   return holding({"f17();"})(candidate);
                 }),
-                1);
+                1, Sandbox::none());
   CHECK_THROWS_AS(run_to_the_end(search, {statement_passes()}), SearchStopped);
   CHECK(holding({"f17();"})(search.best().subject));
   CHECK(extent_of(search.best().subject).lines < 60);

@@ -1,7 +1,7 @@
 #include "commands/capture/application.hpp"
 
+#include "device/discovery.hpp"
 #include "os/shared_file.hpp"
-#include "runner/worker_process.hpp"
 #include "sandbox/installed_helper.hpp"
 #include "util/error.hpp"
 

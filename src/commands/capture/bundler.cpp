@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "bundle/packing.hpp"
-#include "device/environment_probe.hpp"
 #include "format/case_writer.hpp"
 #include "source/program_text.hpp"
 #include "util/error.hpp"
@@ -120,15 +119,8 @@ Run Bundler::replay(const Case& subject, const Device* device, RunOptions option
     settings_.on_progress(fmt::format("{}: {} on {}", subject.name, activity, device->identity.name));
   };
   Run run = runner_.run(subject, subject.variants[0], *device, options);
-  run.environment = environment_of(*device);
+  run.environment = runner_.environment_of(subject.variants[0], *device);
   return run;
-}
-
-const Environment& Bundler::environment_of(const Device& device) {
-  for (const auto& [identity, environment] : environments_) {
-    if (identity == device.identity) return environment;
-  }
-  return environments_.emplace_back(device.identity, probe_environment(device, false)).second;
 }
 
 void Bundler::complete(CaseDraft& draft, const std::string& name, const std::string& title, const SeenDevice& device) {
@@ -159,7 +151,7 @@ void Bundler::write(const CaseDraft& draft, std::vector<Run> runs, CapturedBundl
     bundle.notes.emplace_back("a trivial kernel fails here too, so the set-up is suspect");
   fs::create_directories(settings_.folder);
   Bundle whole{draft.subject, std::move(runs)};
-  for (const std::string& warning : pack_bundle(whole, bundle.path, templates_).warnings)
+  for (const std::string& warning : pack_bundle(whole, bundle.path, templates_, Sandbox::none()).warnings)
     bundle.notes.push_back(warning);
   result_.bundles.push_back(std::move(bundle));
 }

@@ -36,17 +36,14 @@ class Bundler {
   void attempt(const std::string& subject, const std::function<void()>& work);
 
  private:
-  const Environment& environment_of(const Device& device);
-
   const CaptureSettings& settings_;
   const Templates& templates_;
   CaptureResult& result_;
-  Runner runner_;
-  SignatureProbe probe_;
+  Runner runner_{{.sandbox = Sandbox::none()}};  ///< the application is the user's own
+  SignatureProbe probe_{runner_.settings()};
   std::vector<Device> installed_;
   std::vector<Device> references_;
   std::map<SeenDevice, std::optional<Device>> found_;
-  std::vector<std::pair<DeviceIdentity, Environment>> environments_;
   std::map<std::uint64_t, Signatures> signatures_;  ///< by build
 };
 

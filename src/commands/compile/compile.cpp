@@ -1,63 +1,29 @@
 #include "commands/compile/compile.hpp"
 
-#include <CL/cl.h>
-
 #include "compiler/il_translation.hpp"
 #include "device/environment_probe.hpp"
+#include "judge/compiler_run.hpp"
 #include "judge/signature.hpp"
 #include "judge/wording.hpp"
+#include "runner/worker.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
 
 namespace clrepro {
 namespace {
 
-/// A compiler that meets its own bug often just prints so and exits, as it does for a wrong program.
-std::string admitted_fault(const std::string& log) {
-  for (const std::string& line : split(log, "\r\n")) {
-    for (const char* start : {"fatal error: error in backend", "llvm error:", "igc: internal compiler error"}) {
-      if (to_lower(line).starts_with(start)) return line;
-    }
-  }
-  return "";
-}
-
-void judge_compiler(Run& run, const CompilerResult& result) {
-  const ExitStatus& status = result.ending.status;
-  Failure& failure = run.failure.emplace(Failure{{Stage::build, run.device.platform}});
-  failure.stacks = result.ending.stacks;
-  const bool faulted = !failure.stacks.empty() && failure.stacks[0].faulted;
-  const std::string admission = admitted_fault(run.build_log);
-  if (result.timed_out && !faulted) {
-    run.outcome = Outcome::timeout;
-  } else if (status.signal != 0 || !admission.empty()) {
-    run.outcome = Outcome::crash;
-    if (status.signal != 0) failure.signal = signal_name(status.signal);
-    if (status.signal == 0) failure.exit_code = status.code;
-    // What follows is the compiler's own stack dump, which would push the cause out of sight.
-    const std::string said = run.build_log.substr(0, run.build_log.find("PLEASE submit a bug report"));
-    failure.last_words = shorten(admission.empty() ? last_lines(said, 12) : admission, 4000);
-  } else {
-    run.outcome = Outcome::build_error;
-    failure.exit_code = status.code;
-    failure.stacks.clear();
-    if (trim(run.build_log).empty()) run.build_log = fmt::format("it exited with {}, and said nothing", status.code);
-  }
-}
-
 Run unsupported_run(Run run, const std::string& reason) {
-  run.outcome = Outcome::unsupported;
-  run.reason = reason;
   run.rounds = 0;
   run.failure.reset();
   run.control.reset();
-  return run;
+  return skipped(std::move(run), {SkipKind::missing_feature, reason});
 }
 
 }  // namespace
 
-TargetSession::TargetSession(const Target& target)
-    : compiler_(target.family == TargetFamily::intel ? find_ocloc_for(target) : find_clang_for(target)) {
+TargetSession::TargetSession(const Target& target, const Sandbox& sandbox)
+    : compiler_(target.family == TargetFamily::intel ? find_ocloc_for(target, sandbox)
+                                                     : find_clang_for(target, sandbox)) {
   Device stand_in;
   stand_in.identity = compiler_->identity;
   environment_ = probe_environment(stand_in, false);
@@ -94,16 +60,13 @@ void TargetSession::add_program(Run& run, const Case& subject, const Variant& va
   run.notes.insert(run.notes.end(), made.notes.begin(), made.notes.end());
   if (const Strings left_out = sift_options(program).left_out; !left_out.empty())
     run.notes.push_back(left_out_note(left_out));
-  if (!made.result.succeeded()) judge_compiler(run, made.result);
+  if (!made.result.succeeded())
+    judge_compiler_stop(run, stop_of({Stage::build, run.device.platform}, made.result.ending, made.result.timed_out));
 }
 
 std::optional<std::string> TargetSession::lawful_refusal(const Case& subject, const Variant& variant,
                                                          const Run& run) const {
-  const std::string error = first_error_line(run.build_log);
-  if (!variant.expected.build_error && (contains(error, "requires cl_khr_") || contains(error, "requires __opencl_c_")))
-    return "the target lacks a feature that the program uses: " + error;
-  if (contains(error, "unsupported call to function _Z") || error.ends_with("unsupported call to function printf"))
-    return "libclc lacks a built-in function for this target: " + error;
+  if (const auto refusal = refusal_in_compiler_log(run, variant)) return refusal->reason;
   if (variant.program.is_il()) return std::nullopt;
   // The compiler is the one to know what the target has.
   std::string questions;
@@ -137,23 +100,14 @@ Run TargetSession::compile(Case& subject, const Variant& variant, const RunOptio
   if (options.on_progress)
     options.on_progress(fmt::format("{}: compiling for {}", variant.name, compiler_->identity.name));
   for (const Program* program : programs_of(variant)) {
-    if (compiler_->takes_spirv()) make_spirv(subject, *program);
+    if (compiler_->takes_spirv()) make_spirv(subject, *program, compiler_->sandbox);
   }
   Run run = attempt(subject, variant, options.timeout_seconds.value_or(variant.timeout_seconds));
   if (run.failed()) run.control = check_set_up();
   if (run.outcome == Outcome::build_error) {
     if (const auto reason = lawful_refusal(subject, variant, run)) return unsupported_run(run, *reason);
-    const auto& refusals = variant.expected.may_refuse;
-    if (variant.expected.build_error || (refusals && (refusals->empty() || has(*refusals, CL_BUILD_PROGRAM_FAILURE)))) {
-      run.outcome = Outcome::pass;
-      run.failure.reset();
-    }
-  } else if (run.outcome == Outcome::pass && variant.expected.build_error) {
-    run.outcome = Outcome::mismatch;
-    run.unmet.push_back({"build", "the program built, though a correct compiler refuses it"});
   }
-  run.failures = run.failed() ? 1 : 0;
-  run.signature = signature_of(run);
+  judge_compiled(run, variant);
   return run;
 }
 
@@ -164,7 +118,8 @@ void TargetSession::compile_all(Case& subject, const RunSettings& settings, std:
 
 std::vector<Run> compile_case(Case& subject, const std::vector<Target>& targets, const RunSettings& settings) {
   std::vector<Run> runs;
-  for (const Target& target : targets) TargetSession(target).compile_all(subject, settings, runs);
+  for (const Target& target : targets)
+    TargetSession(target, settings.runner.sandbox).compile_all(subject, settings, runs);
   return runs;
 }
 

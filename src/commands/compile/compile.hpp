@@ -12,7 +12,7 @@ namespace clrepro {
 class TargetSession {
  public:
   /// A missing compiler is a CannotRunError.
-  explicit TargetSession(const Target& target);
+  TargetSession(const Target& target, const Sandbox& sandbox);
 
   /// Its SPIR-V is added to the case if need be. A target that the compiler does not know is a CannotRunError.
   Run compile(Case& subject, const Variant& variant, const RunOptions& options);

@@ -30,14 +30,14 @@ Case program_as_case(const fs::path& file, const std::string& options) {
   const std::string ending = to_lower(file.extension().string());
   const char* key = ending == ".spv" || ending == ".spvasm" || ending == ".ll" ? "il" : "source";
   const Json host{{"program", {{key, file.filename().string()}, {"options", options}}}, {"expected", nullptr}};
-  CaseSource source(file.has_parent_path() ? file.parent_path() : ".");
+  CaseSource source(file.has_parent_path() ? file.parent_path() : ".", Limits());
   source.add("host.json", Blob(pretty_json(host)));
   source.add("expected.json", Blob());  // so that nothing of the name in that folder is looked at
   Case subject = read_case(std::move(source), file.stem().string());
   const Program& program = subject.variants[0].program;
   std::erase_if(subject.files,
                 [&](const auto& entry) { return entry.first != program.file && !has(program.headers, entry.first); });
-  make_spirv(subject, program);
+  make_spirv(subject, program, Sandbox::none());
   return subject;
 }
 

@@ -76,7 +76,7 @@ Case with_options(Case subject, const std::string& more) {
   return subject;
 }
 
-Case as_candidate(Case draft) {
+Case as_candidate(Case draft, const Sandbox& sandbox) {
   Variant& variant = draft.variants[0];
   Expectation& expected = variant.expected;
   std::erase_if(expected.memory, [&](const ExpectedMemory& part) {
@@ -94,7 +94,7 @@ Case as_candidate(Case draft) {
   expected.origin = Origin::stated;
   expected.origin_note.clear();
   Case candidate = regenerate_case(draft);
-  for (const Program* unit : units_of(candidate.variants[0])) make_spirv(candidate, *unit);
+  for (const Program* unit : units_of(candidate.variants[0])) make_spirv(candidate, *unit, sandbox);
   return candidate;
 }
 

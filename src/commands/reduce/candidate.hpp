@@ -4,6 +4,7 @@
 #include <string>
 
 #include "model/case.hpp"
+#include "sandbox/sandbox.hpp"
 
 namespace clrepro {
 
@@ -20,7 +21,7 @@ Case with_options(Case subject, const std::string& more);
 
 /// The edited case as the reader makes it, with zeros for its expected values: a reference is to give those.
 /// A UserError when the edit has made it invalid.
-Case as_candidate(Case draft);
+Case as_candidate(Case draft, const Sandbox& sandbox);
 
 /// What reducing lowers, the most important first. Each kept edit must make it less, so a reduction ends.
 using Size = std::array<std::size_t, 5>;

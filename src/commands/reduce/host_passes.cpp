@@ -66,7 +66,7 @@ Edits cut_edits(const Case& subject, const Snapshot& snapshot) {
     Case prefix = draft;
     erase_steps(prefix, first, total);
     prefix.variants[0].expected = {};
-    const std::map<std::string, Blob> state = snapshot(as_candidate(prefix));
+    const std::map<std::string, Blob> state = snapshot(prefix);
     if (state.empty()) fail("no reference runs the first steps");
     for (Memory& memory : draft.variants[0].memory) {
       if (memory.sub_buffer() != nullptr || !state.contains(memory.name)) continue;

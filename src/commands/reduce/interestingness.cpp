@@ -90,7 +90,7 @@ class CandidateTest {
       const std::vector<const Program*> units = units_of(subject.variants[0]);
       return object("Oclgrind cannot check it", Objection::Kind::unchecked) &&
              std::all_of(units.begin(), units.end(), [&](const Program* unit) {
-               return object_all(clang_objections(subject, *unit, criterion_.suspect));
+               return object_all(clang_objections(subject, *unit, criterion_.suspect, criterion_.runner.sandbox));
              });
     }
     checked_ = races;
@@ -217,11 +217,14 @@ std::string refusal_by(const Device& reference) {
 }
 
 JobWorkers::JobWorkers(const Criterion& criterion)
-    : suspect(std::make_unique<WarmWorker>(criterion.suspect, criterion.keep_caches)) {
-  for (const Device& device : criterion.references) references.push_back(std::make_unique<WarmWorker>(device, false));
+    : suspect(std::make_unique<WarmWorker>(criterion.suspect, criterion.runner)) {
+  for (const Device& device : criterion.references)
+    references.push_back(std::make_unique<WarmWorker>(device, criterion.runner.without_caches()));
   if (!criterion.oclgrind) return;
-  races = std::make_unique<WarmWorker>(with_check(*criterion.oclgrind, "OCLGRIND_DATA_RACES"), false);
-  values = std::make_unique<WarmWorker>(with_check(*criterion.oclgrind, "OCLGRIND_UNINITIALIZED"), false);
+  races = std::make_unique<WarmWorker>(with_check(*criterion.oclgrind, "OCLGRIND_DATA_RACES"),
+                                       criterion.runner.without_caches());
+  values = std::make_unique<WarmWorker>(with_check(*criterion.oclgrind, "OCLGRIND_UNINITIALIZED"),
+                                        criterion.runner.without_caches());
 }
 
 std::optional<FailingCase> test_candidate(const Case& candidate, const FailingCase* best, const Criterion& criterion,

@@ -16,7 +16,7 @@ struct Criterion {
   Device suspect;
   std::vector<Device> references;
   std::optional<Device> oclgrind;
-  bool keep_caches = false;
+  RunnerSettings runner;
   bool fresh_workers = false;  ///< for the suspect
   double hang_seconds = 0;     ///< after this long a candidate counts as hanging
   bool wrong_values_repeat = true;

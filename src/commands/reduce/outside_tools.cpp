@@ -7,7 +7,7 @@
 
 #include "commands/reduce/source.hpp"
 #include "commands/reduce/warm_worker.hpp"
-#include "os/background_program.hpp"
+#include "os/child.hpp"
 #include "os/test_script_server.hpp"
 #include "source/program_text.hpp"
 #include "util/json.hpp"
@@ -16,6 +16,8 @@ namespace clrepro {
 namespace {
 
 constexpr double kFormatSeconds = 60;
+/// A reducer stops when its pipe is full, so one job empties that between two questions.
+constexpr double kDrainSeconds = 0.001;
 constexpr double kPollSeconds = 0.05;
 
 /// C-Vise's passes that do what ours do not. Those that rename or only change the layout are left out.
@@ -51,17 +53,17 @@ using Answerer = std::function<bool(const std::string& content, std::size_t slot
 /// Runs a reducer and answers its questions until it ends.
 std::optional<std::string> serve(const Command& command, TestScriptServer& server, std::size_t jobs, Deadline deadline,
                                  const Answerer& answer) {
-  BackgroundProgram reducer(command);
+  Child reducer({.command = command, .outputs = {{{1, 2}}}});
   in_parallel(jobs, [&](std::size_t slot, const std::atomic<bool>& stop) {
     while (!stop && !reducer.has_ended()) {
+      if (slot == 0) reducer.wait(deadline_in(kDrainSeconds));
       if (Clock::now() > deadline) throw BudgetSpent();
       if (const auto question = server.next(kPollSeconds)) server.answer(*question, answer(question->content, slot));
     }
   });
-  const ProgramResult result = reducer.finish();
-  if (result.status.succeeded()) return std::nullopt;
+  if (reducer.finish().status.succeeded()) return std::nullopt;
   return fmt::format("{} gave up: {}", fs::path(command.arguments[0]).filename().string(),
-                     shorten(last_lines(result.output, 2), 300));
+                     shorten(last_lines(reducer.take_output(0), 2), 300));
 }
 
 std::optional<std::string> reduce_file(Search& search, const fs::path& cvise, const std::string& file,

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "commands/reduce/search.hpp"
-#include "os/descriptor.hpp"
+#include "os/clock.hpp"
 
 namespace clrepro {
 

@@ -24,14 +24,14 @@ constexpr std::size_t kMostJobsByDefault = 8;
 
 Criterion criterion_for(const FailingCase& failing, const Device& suspect, const ReduceSettings& settings) {
   Criterion criterion{failing.failure, failing.subject.variants[0], suspect};
-  criterion.keep_caches = settings.run.keep_caches;
+  criterion.runner = settings.run.runner;
   criterion.hang_seconds = criterion.stated.timeout_seconds;
-  Runner runner;
+  Runner runner(criterion.runner.without_caches());
   if (const auto oclgrind = find_oclgrind()) {
     const Survey survey = runner.survey({*oclgrind});
     if (!survey.devices.empty()) criterion.oclgrind = survey.devices[0];
   }
-  if (!settings.references.devices.empty() || !settings.references.icds.empty()) {
+  if (settings.references.are_named()) {
     criterion.references = reference_devices(runner, settings.references, suspect);
     if (criterion.references.empty()) fail("the reference is the suspect itself; name another device or driver");
   } else if (criterion.oclgrind && criterion.oclgrind->identity != suspect.identity) {
@@ -66,7 +66,8 @@ class Reducer {
                                                       std::size_t slot) {
       return test_candidate(candidate, &best, criterion_, workers_[slot]);
     };
-    search_.emplace(settle_criterion(failing, criterion_, workers_[0], result.notes), is_interesting, workers_.size());
+    search_.emplace(settle_criterion(failing, criterion_, workers_[0], result.notes), is_interesting, workers_.size(),
+                    criterion_.runner.sandbox);
     search_->on_progress = [this](const FailingCase& best, const SearchCounts& counts) {
       show(fmt::format("{}: {}; {} tried, {} kept", activity_, describe(extent_of(best.subject)), counts.tried,
                        counts.kept));
@@ -120,7 +121,8 @@ class Reducer {
     return kept;
   }
 
-  std::map<std::string, Blob> snapshot(const Case& prefix) {
+  std::map<std::string, Blob> snapshot(const Case& draft) {
+    const Case prefix = as_candidate(draft, criterion_.runner.sandbox);
     const std::lock_guard lock(snapshot_mutex_);
     RunOptions options{1};
     options.read_all_memory = options.keep_worker = true;
@@ -172,7 +174,7 @@ class Reducer {
     if (would_overrun || result.end == ReductionEnd::device_lost) return false;
     show("confirming the failure in a new process");
     RunOptions options{criterion_.stated.repeat, criterion_.stated.timeout_seconds, true};
-    WarmWorker alone(criterion_.suspect, criterion_.keep_caches);
+    WarmWorker alone(criterion_.suspect, criterion_.runner);
     const auto attempt = [&] { return alone.run(failing.subject, options, Deadline::max()); };
     return is_same_failure(seek_failure(criterion_.original, criterion_.stated.repeat, attempt), criterion_.original);
   }

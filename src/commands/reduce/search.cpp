@@ -10,9 +10,9 @@ namespace {
 
 constexpr std::size_t kLongestHistory = 32;
 
-std::optional<Case> valid_candidate(const std::function<Case()>& make_draft) {
+std::optional<Case> valid_candidate(const Sandbox& sandbox, const std::function<Case()>& make_draft) {
   try {
-    return as_candidate(make_draft());
+    return as_candidate(make_draft(), sandbox);
   } catch (const UserError&) {
     return std::nullopt;
   }
@@ -37,8 +37,8 @@ void in_parallel(std::size_t jobs, const std::function<void(std::size_t, const s
   for (std::future<void>& thread : threads) thread.get();
 }
 
-Search::Search(FailingCase start, InterestingnessTest is_interesting, std::size_t jobs)
-    : is_interesting_(std::move(is_interesting)), jobs_(jobs) {
+Search::Search(FailingCase start, InterestingnessTest is_interesting, std::size_t jobs, Sandbox sandbox)
+    : is_interesting_(std::move(is_interesting)), jobs_(jobs), sandbox_(std::move(sandbox)) {
   keep(std::move(start));
 }
 
@@ -61,7 +61,7 @@ bool Search::try_until_one_is_kept(const Edits& edits, std::set<std::string>& fa
   in_parallel(std::min(jobs_, edits.size()), [&](std::size_t slot, const std::atomic<bool>& stop) {
     for (std::size_t index = next++; index < edits.size() && !found && !stop; index = next++) {
       throw_if_interrupted();
-      const std::optional<Case> candidate = valid_candidate([&] {
+      const std::optional<Case> candidate = valid_candidate(sandbox_, [&] {
         Case draft = current.subject;
         edits[index].apply(draft);
         return draft;
@@ -78,7 +78,7 @@ bool Search::try_until_one_is_kept(const Edits& edits, std::set<std::string>& fa
 }
 
 bool Search::offer(const Case& draft, std::size_t slot) {
-  const std::optional<Case> candidate = valid_candidate([&] { return draft; });
+  const std::optional<Case> candidate = valid_candidate(sandbox_, [&] { return draft; });
   return candidate && try_candidate(*candidate, best(), slot);
 }
 
@@ -117,7 +117,7 @@ void Search::keep(FailingCase better) {
 }
 
 void Search::restyle(const Case& draft) {
-  const std::optional<Case> candidate = valid_candidate([&] { return draft; });
+  const std::optional<Case> candidate = valid_candidate(sandbox_, [&] { return draft; });
   std::optional<FailingCase> taken = candidate ? is_interesting_(*candidate, best(), 0) : std::nullopt;
   const std::lock_guard lock(mutex_);
   if (taken) keep(std::move(*taken));

@@ -12,6 +12,7 @@
 
 #include "commands/reduce/candidate.hpp"
 #include "model/run.hpp"
+#include "sandbox/sandbox.hpp"
 
 namespace clrepro {
 
@@ -63,7 +64,7 @@ struct SearchCounts {
 /// Keeps the smallest case that the test has passed. Whatever the test throws, that case stays.
 class Search {
  public:
-  Search(FailingCase start, InterestingnessTest is_interesting, std::size_t jobs);
+  Search(FailingCase start, InterestingnessTest is_interesting, std::size_t jobs, Sandbox sandbox);
 
   /// Tries the pass's edits, `jobs` at a time, until none is left. True when it kept one.
   bool run(const Pass& pass);
@@ -88,6 +89,7 @@ class Search {
 
   InterestingnessTest is_interesting_;
   std::size_t jobs_;
+  Sandbox sandbox_;
   mutable std::mutex mutex_;
   std::vector<FailingCase> history_;  ///< from the first to the best, with gaps
   Size best_weight_{};

@@ -134,14 +134,14 @@ FailingCase settle_criterion(const FailingCase& failing, Criterion& criterion, J
   const Variant& variant = failing.subject.variants[0];
   if (criterion.oclgrind && !kernel_names(variant.steps).empty() && !variant.expected.error &&
       !variant.expected.build_error)
-    weigh_findings(check_with_oclgrind(failing.subject, variant, {1}).findings, original, notes);
+    weigh_findings(check_with_oclgrind(failing.subject, variant, criterion.runner, {1}).findings, original, notes);
   weigh_findings(apply_rules(failing.subject, variant, original), original, notes);
   const auto start = Clock::now();
   if (must_be_the_drivers(original)) require_passing_reference(failing.subject, criterion, workers);
   if (original.outcome == Outcome::timeout)
     criterion.hang_seconds = short_hang_limit(criterion, workers, seconds_since(start));
 
-  const Case candidate = as_candidate(watching_the_failure(failing.subject, original));
+  const Case candidate = as_candidate(watching_the_failure(failing.subject, original), criterion.runner.sandbox);
   std::optional<FailingCase> first = test_candidate(candidate, nullptr, criterion, workers);
   if (!first) {
     criterion.fresh_workers = true;

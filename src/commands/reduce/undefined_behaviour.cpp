@@ -90,7 +90,7 @@ Strings warning_objections(const std::string& log) {
   return found;
 }
 
-Strings clang_objections(const Case& subject, const Program& program, const Device& suspect) {
+Strings clang_objections(const Case& subject, const Program& program, const Device& suspect, const Sandbox& sandbox) {
   if (program.language != Language::opencl_c) return {};
   const std::vector<fs::path> clangs = clang_programs();
   if (clangs.empty()) return {"clang is not installed"};
@@ -102,7 +102,7 @@ Strings clang_objections(const Case& subject, const Program& program, const Devi
     input.options.emplace_back("-cl-std=CL2.0");
   Strings command = clang_command({clangs.front()}, subject, program, input);
   command.insert(command.end(), {"-target", "spir64", "-fsyntax-only", "-fno-diagnostics-show-option"});
-  const CompilerResult result = run_compiler(command, scratch.path(), deadline_in(kClangSeconds));
+  const CompilerResult result = run_compiler(sandbox, command, scratch.path(), deadline_in(kClangSeconds));
   Strings found = warning_objections(result.log);
   if (!result.succeeded()) found.emplace_back("clang does not compile it");
   return found;

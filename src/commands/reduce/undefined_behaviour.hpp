@@ -4,6 +4,7 @@
 #include <string>
 
 #include "commands/reduce/warm_worker.hpp"
+#include "sandbox/sandbox.hpp"
 
 namespace clrepro {
 
@@ -20,7 +21,7 @@ Strings oclgrind_objections(const Case& subject, const Run& run);
 Strings warning_objections(const std::string& log);
 
 /// For a program that Oclgrind cannot build: the warnings of the clang on PATH, or that it cannot tell.
-Strings clang_objections(const Case& subject, const Program& program, const Device& suspect);
+Strings clang_objections(const Case& subject, const Program& program, const Device& suspect, const Sandbox& sandbox);
 
 /// The case with `text` ahead of each program; line numbers stay.
 Case with_prelude(Case subject, const std::string& text);

@@ -22,7 +22,7 @@ class BudgetSpent : public SearchStopped {
 /// One device with one warm worker. One thread uses it at a time.
 class WarmWorker {
  public:
-  WarmWorker(Device device, bool keep_caches) : device_(std::move(device)), runner_(keep_caches) {}
+  WarmWorker(Device device, RunnerSettings settings) : device_(std::move(device)), runner_(std::move(settings)) {}
 
   /// A case that turns out to be invalid once it is built is `not-run`. The time limit is cut to what `deadline`
   /// leaves; a run that this cuts short throws SearchStopped.

@@ -126,8 +126,8 @@ class Dispatcher {
     const std::size_t count = std::min(useful, plan_.jobs.value_or(usable_processors()));
     std::vector<std::future<void>> others;
     for (std::size_t number = 1; number < count; ++number) {
-      others.push_back(std::async(std::launch::async, [this, caches = runner.keeps_caches()] {
-        Runner own(caches);
+      others.push_back(std::async(std::launch::async, [this, settings = runner.settings()] {
+        Runner own(settings);
         work(own, true);
       }));
     }
@@ -250,7 +250,7 @@ class Dispatcher {
 }  // namespace
 
 Results regress(const RegressPlan& plan, Runner& runner) {
-  return Dispatcher(plan, runner.keeps_caches()).run(runner);
+  return Dispatcher(plan, runner.settings().keep_caches).run(runner);
 }
 
 }  // namespace clrepro

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "commands/regress/baseline.hpp"
+#include "commands/regress/failure_bundles.hpp"
 #include "runner/runner.hpp"
 
 namespace clrepro {
@@ -29,10 +30,8 @@ struct RegressPlan {
   fs::path results_file;
   bool resume = false;
 
-  /// Given a case's new and changed failures on one column, returns the path of their bundle. May be empty.
-  /// It is called from several threads at once.
-  std::function<std::string(const Case&, std::vector<Run>, std::size_t column)> pack_failures;
-  bool save_binaries = false;  ///< of the runs that go to `pack_failures`
+  std::optional<FailurePacker> pack_failures;  ///< gets each case's new and changed failures on each device
+  bool save_binaries = false;                  ///< of the runs that go to `pack_failures`
   /// These two are called by one thread at a time.
   std::function<void(const RegressProgress&)> on_progress;
   std::function<void(const std::string&)> on_notice;

@@ -1,13 +1,11 @@
 #include "commands/regress/replayer.hpp"
 
 #include <algorithm>
-#include <system_error>
 
 #include "bundle/bundle.hpp"
 #include "compiler/il_translation.hpp"
 #include "judge/refusals.hpp"
 #include "judge/wording.hpp"
-#include "os/interrupt.hpp"
 #include "util/encoding.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
@@ -18,20 +16,16 @@ namespace {
 /// Drivers leak a little with every program.
 constexpr std::size_t kCasesPerWorker = 1000;
 
-/// Does the work, and turns what is wrong with a case into a row.
+/// Does the work, and turns what is wrong with a case into a row. A failure of clrepro's own is none, and goes on up.
 std::optional<Row> obstacle_to(const std::function<void()>& work, const Job& job, const std::string& variant) {
   Row row{job.entry->name, variant, job.column, Outcome::not_run};
   try {
     work();
     return std::nullopt;
-  } catch (const Interrupted&) {
-    throw;
-  } catch (const std::system_error&) {
-    throw;
   } catch (const CannotRunError& error) {
     row.outcome = Outcome::unsupported;
     row.summary = printable_line(error.what());
-  } catch (const std::exception& error) {
+  } catch (const UserError& error) {
     row.case_is_broken = true;
     row.summary = printable_line(error.what());
   }
@@ -79,7 +73,8 @@ const Row* earlier_row(const Job& job, const Variant& variant) {
 
 Replayed Replayer::replay(const Job& job) {
   Case subject;
-  if (const auto obstacle = obstacle_to([&] { subject = read_case_or_bundle(job.entry->path).subject; }, job, "base")) {
+  if (const auto obstacle = obstacle_to(
+          [&] { subject = read_case_or_bundle(job.entry->path, runner_.settings().limits).subject; }, job, "base")) {
     return {{*obstacle}};
   }
   if (!plan_.selection.filter.takes_tags(subject.tags)) return {};
@@ -107,7 +102,7 @@ Replayed Replayer::replay_variants(const Job& job, Case& subject) {
     const Deadline start = Clock::now();
     Attempt attempt;
     const auto run = [&] {
-      make_spirv(subject, variant.program);
+      make_spirv(subject, variant.program, runner_.settings().sandbox);
       auto inherited =
           last_failure ? inherited_failure(*last_failure, subject, variant, plan_.devices[job.column]) : std::nullopt;
       const bool shares = place + 1 < order.size() && same_build(subject.variants[order[place + 1]], variant);
@@ -133,9 +128,10 @@ Replayed Replayer::replay_variants(const Job& job, Case& subject) {
   const auto pack = [&] {
     for (Run& run : to_pack) {
       const Variant& variant = *find_by(subject.variants, &Variant::name, run.variant);
+      run.environment = runner_.environment_of(variant, plan_.devices[job.column]);
       if (plan_.save_binaries) runner_.add_program_binary(run, subject, variant, plan_.devices[job.column]);
     }
-    bundle = plan_.pack_failures(subject, std::move(to_pack), job.column);
+    bundle = plan_.pack_failures->pack(subject, std::move(to_pack), plan_.devices[job.column]);
   };
   const auto unpacked = to_pack.empty() || replayed.must_run_alone ? std::nullopt : obstacle_to(pack, job, "");
   for (auto& [number, row] : rows) {

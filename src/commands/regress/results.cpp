@@ -152,19 +152,19 @@ std::string results_json(const Results& results) {
   return text + "\n  ]\n}\n";
 }
 
-Results read_results(const fs::path& file) {
+Results read_results(const fs::path& file, const Limits& limits) {
   const Blob bytes = read_file(file);
   if (is_results_log(bytes.view())) return read_results_log(bytes.view(), file.string()).results;
-  const JsonDocument document(file.string(), bytes.view());
+  const JsonDocument document(file.string(), bytes.view(), limits.most_json_depth);
   const JsonOrigin origin = JsonOrigin::of(document);
   return results_from_json(JsonNode(document.root(), origin));
 }
 
-Results merge_results(const Strings& files) {
+Results merge_results(const Strings& files, const Limits& limits) {
   Results merged;
   std::map<std::pair<std::string, std::size_t>, const std::string*> file_of_case;
   for (const std::string& file : files) {
-    Results part = read_results(file);
+    Results part = read_results(file, limits);
     std::vector<std::size_t> numbers;
     for (const Column& column : part.columns) {
       const auto known = std::find(merged.columns.begin(), merged.columns.end(), column);

@@ -6,6 +6,7 @@
 
 #include "commands/regress/row.hpp"
 #include "commands/regress/selection.hpp"
+#include "model/limits.hpp"
 
 namespace clrepro {
 
@@ -48,8 +49,8 @@ bool is_grouped(const Row& row);
 /// The document of `--json`, one run a line.
 std::string results_json(const Results& results);
 /// Reads that document, or the file in which `regress` saves results as they come.
-Results read_results(const fs::path& file);
+Results read_results(const fs::path& file, const Limits& limits);
 /// Throws a UserError when two files hold the same run.
-Results merge_results(const Strings& files);
+Results merge_results(const Strings& files, const Limits& limits);
 
 }  // namespace clrepro

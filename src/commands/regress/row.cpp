@@ -45,7 +45,9 @@ std::string more_keys(Json run) {
                           "status", "column", "seconds", "summary", "detail", "unconfirmed", "bundle", "baseline"}) {
     run.erase(key);
   }
-  if (run.contains("failure") && run["failure"].is_object()) run["failure"].erase("stacks");
+  for (const char* key : {"failure", "later_failure"}) {
+    if (run.contains(key) && run[key].is_object()) run[key].erase("stacks");
+  }
   return compact_json(run);
 }
 

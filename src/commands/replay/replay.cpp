@@ -48,7 +48,7 @@ std::vector<Run> run_on_devices(Bundle& bundle, const RunSettings& settings) {
       for (Run& run : session.run(bundle.subject, *variant, options_for(*variant, bundle.runs, settings.options)))
         runs.push_back(std::move(run));
     }
-    session.add_environments(runs);
+    session.add_environments(bundle.subject, runs);
     return runs;
   } catch (const CannotRunError& error) {
     return skipped_runs(bundle.subject, settings.variants, error.what());
@@ -58,7 +58,7 @@ std::vector<Run> run_on_devices(Bundle& bundle, const RunSettings& settings) {
 std::vector<Run> compile_again(Bundle& bundle, const std::string& target, const RunSettings& settings) {
   std::vector<Run> runs;
   try {
-    TargetSession session(parse_target(target));
+    TargetSession session(parse_target(target), settings.runner.sandbox);
     for (const Variant* variant : chosen_variants(bundle.subject, settings.variants)) {
       runs.push_back(
           session.compile(bundle.subject, *variant, options_for(*variant, bundle.runs, settings.options, target)));

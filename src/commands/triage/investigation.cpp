@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "judge/rounds.hpp"
 #include "judge/rules.hpp"
 #include "judge/ruling.hpp"
 #include "judge/wording.hpp"
@@ -23,14 +24,10 @@ std::string in_brief(const Run& run) {
                                       : fmt::format("{} ({})", name_of(run.outcome), shorten(describe(run), 200));
 }
 
-class Inquiry {
+class Investigation {
  public:
-  Inquiry(const Case& subject, const Variant& variant, const Device& suspect, const RunSettings& settings)
-      : subject_(subject),
-        variant_(variant),
-        suspect_(suspect),
-        options_(settings.options),
-        runner_(settings.keep_caches) {
+  Investigation(const Case& subject, const Variant& variant, const Device& suspect, const RunSettings& settings)
+      : subject_(subject), variant_(variant), suspect_(suspect), options_(settings.options), runner_(settings.runner) {
     options_.repeat = 1;
   }
 
@@ -71,7 +68,7 @@ class Inquiry {
     if (kernel_names(variant_.steps).empty() || variant_.expected.error || variant_.expected.build_error) {
       return note("Oclgrind: nothing to check, as no kernel is meant to run");
     }
-    const OclgrindReport report = check_with_oclgrind(subject_, variant_, options_);
+    const OclgrindReport report = check_with_oclgrind(subject_, variant_, runner_.settings(), options_);
     triage_.findings = report.findings;
     if (!report.findings.empty()) return note("Oclgrind: " + counted(report.findings.size(), "finding"));
     note(report.obstacle.empty() ? "Oclgrind: no race, stray access, divergent barrier or uninitialised value"
@@ -160,13 +157,13 @@ class Inquiry {
 
 }  // namespace
 
-const Run& triage_runs(const Case& subject, std::vector<Run>& runs, const Session& session,
-                       const References& references, const RunSettings& settings) {
+const Run& triage_runs(const Case& subject, std::vector<Run>& runs, Session& session, const References& references,
+                       const RunSettings& settings) {
   const auto failed = std::find_if(runs.begin(), runs.end(), [](const Run& run) { return run.failed(); });
   Run& run = failed == runs.end() ? runs.at(0) : *failed;
   const Variant& variant = *find_by(subject.variants, &Variant::name, run.variant);
-  const Device& device = *find_by(session.devices(), &Device::identity, run.device);
-  run.triage = Inquiry(subject, variant, device, settings).conduct(run, references);
+  const Device& device = *session.device_of(subject, run);
+  run.triage = Investigation(subject, variant, device, settings).conduct(run, references);
   return run;
 }
 

@@ -9,7 +9,7 @@ namespace clrepro {
 
 /// Gives a triage to the first of `runs` that failed, or else to the first, and returns that run.
 /// The runs are of `subject`, on the session's devices.
-const Run& triage_runs(const Case& subject, std::vector<Run>& runs, const Session& session,
-                       const References& references, const RunSettings& settings);
+const Run& triage_runs(const Case& subject, std::vector<Run>& runs, Session& session, const References& references,
+                       const RunSettings& settings);
 
 }  // namespace clrepro

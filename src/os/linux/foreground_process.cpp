@@ -1,7 +1,6 @@
 #include "os/foreground_process.hpp"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,7 +10,9 @@
 #include <set>
 #include <thread>
 
+#include "os/descriptor.hpp"
 #include "os/interrupt.hpp"
+#include "os/linux/spawn.hpp"
 #include "util/error.hpp"
 
 namespace clrepro {
@@ -42,32 +43,15 @@ std::set<int> stop_family(int ancestor) {
 }  // namespace
 
 ForegroundProcess::ForegroundProcess(Strings arguments, const Variables& variables, Output output) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  if (output == Output::to_stderr) posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  if (output == Output::discarded) posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t ignored_by_us;
-  sigemptyset(&ignored_by_us);
-  sigaddset(&ignored_by_us, SIGPIPE);
-  sigaddset(&ignored_by_us, SIGXFSZ);
-  posix_spawnattr_setsigdefault(&attributes, &ignored_by_us);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
-
-  Strings settings;
-  for (const auto& [name, value] : variables) settings.push_back(name + "=" + value);
-  const auto pointers_to = [](Strings& texts) {
-    std::vector<char*> pointers;
-    for (std::string& text : texts) pointers.push_back(text.data());
-    pointers.push_back(nullptr);
-    return pointers;
-  };
-  const int error = posix_spawnp(&pid_, arguments.at(0).c_str(), &actions, &attributes, pointers_to(arguments).data(),
-                                 pointers_to(settings).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) fail("cannot start {}: {}", arguments[0], std::strerror(error));
+  const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
+  Descriptors descriptors;
+  if (output != Output::ours)
+    descriptors[STDOUT_FILENO] = output == Output::to_stderr ? STDERR_FILENO : nowhere.number();
+  try {
+    pid_ = spawn({std::move(arguments), variables}, descriptors, Placement::foreground);
+  } catch (const std::system_error& error) {
+    throw UserError(error.what());
+  }
 }
 
 ForegroundProcess::~ForegroundProcess() {

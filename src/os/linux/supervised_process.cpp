@@ -1,4 +1,4 @@
-#include "os/supervised_process.hpp"
+#include "os/linux/supervised_process.hpp"
 
 #include <poll.h>
 #include <sys/eventfd.h>
@@ -17,6 +17,7 @@
 #include <mutex>
 #include <set>
 
+#include "os/descriptor.hpp"
 #include "os/self_stacks.hpp"
 #include "os/unwinder.hpp"
 #include "util/lookup.hpp"
@@ -28,6 +29,7 @@ using namespace std::chrono_literals;
 /// What the owner and the supervising thread both see.
 struct SupervisedProcess::Shared {
   int pid = 0;
+  bool takes_stacks = false;
   bool traced = false;
   Descriptor ended_event{eventfd(0, EFD_CLOEXEC)};
   std::atomic<bool> stacks_wanted = false;
@@ -246,21 +248,25 @@ class Listener {
 };
 
 /// One thread starts, traces and reaps the child, because the kernel ties all three to a thread.
-void supervise(const std::shared_ptr<Shared>& shared, Command command, std::promise<void> started) {
+void supervise(const std::shared_ptr<Shared>& shared, const Command& command, Descriptors descriptors,
+               std::promise<void> started) {
   Link stack_link;
   try {
-    stack_link = make_socket_link();
-    command.descriptors[kStackSocket] = stack_link.theirs.number();
-    shared->pid = spawn(command);
+    if (shared->takes_stacks) {
+      stack_link = make_socket_link();
+      descriptors[kStackSocket] = stack_link.theirs.number();
+    }
+    shared->pid = spawn(command, descriptors, Placement::own_group);
   } catch (...) {
     started.set_exception(std::current_exception());
     return;
   }
   stack_link.theirs = Descriptor();
   const long options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXIT | PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL;
-  shared->traced = ptrace(PTRACE_SEIZE, shared->pid, nullptr, options) == 0;
+  shared->traced = shared->takes_stacks && ptrace(PTRACE_SEIZE, shared->pid, nullptr, options) == 0;
   started.set_value();
-  if (shared->traced) {
+  // With nothing traced, a tracer just waits for the end.
+  if (shared->traced || !shared->takes_stacks) {
     Tracer(*shared).run();
   } else {
     Listener(*shared, stack_link.ours.number()).run();
@@ -269,10 +275,12 @@ void supervise(const std::shared_ptr<Shared>& shared, Command command, std::prom
 
 }  // namespace
 
-SupervisedProcess::SupervisedProcess(Command command) : shared_(std::make_shared<Shared>()) {
+SupervisedProcess::SupervisedProcess(Command command, Descriptors descriptors, bool takes_stacks)
+    : shared_(std::make_shared<Shared>()) {
+  shared_->takes_stacks = takes_stacks;
   std::promise<void> started;
   std::future<void> outcome = started.get_future();
-  supervisor_ = std::thread(supervise, shared_, std::move(command), std::move(started));
+  supervisor_ = std::thread(supervise, shared_, std::move(command), std::move(descriptors), std::move(started));
   try {
     outcome.get();
   } catch (...) {
@@ -287,6 +295,10 @@ SupervisedProcess::~SupervisedProcess() {
 
 bool SupervisedProcess::is_traced() const {
   return shared_->traced;
+}
+
+bool SupervisedProcess::has_ended() const {
+  return shared_->wait_for_end(0s);
 }
 
 int SupervisedProcess::ended_descriptor() const {
@@ -307,7 +319,7 @@ void SupervisedProcess::expect_exit() {
 Ending SupervisedProcess::finish() {
   shared_->stacks_wanted = true;
   if (shared_->traced) shared_->signal_if_running(shared_->pid, SIGSTOP);
-  shared_->wait_for_end(15s);
+  if (shared_->takes_stacks) shared_->wait_for_end(15s);
   kill_and_wait();
   const std::lock_guard lock(shared_->mutex);
   Ending ending{shared_->status.value_or(ExitStatus{SIGKILL, 0}), shared_->stacks};

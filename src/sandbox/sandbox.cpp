@@ -1,13 +1,11 @@
-#include "sandbox/confinement.hpp"
+#include "sandbox/sandbox.hpp"
 
 #include <algorithm>
-#include <mutex>
 
 #include "model/device.hpp"
 #include "os/sandbox.hpp"
 #include "sandbox/installed_helper.hpp"
 #include "util/lookup.hpp"
-#include "util/safeguards.hpp"
 
 namespace clrepro {
 namespace {
@@ -21,7 +19,7 @@ const Strings kSystemPaths = split(
 /// NVIDIA's driver gives up when it cannot name its threads.
 const Strings kWritablePaths = split("/dev/null /dev/zero /proc/self/task");
 const Strings kDeviceNodePrefixes = split("dri kfd accel dxg nvidia mali kgsl-");
-const Strings kNeededVariables = split("LANG LC_ALL TZ TMPDIR ASAN_OPTIONS UBSAN_OPTIONS");
+const Strings kNeededVariables = split("PATH LANG LC_ALL TZ TMPDIR ASAN_OPTIONS UBSAN_OPTIONS");
 
 bool is_within(const fs::path& path, const fs::path& folder) {
   return (path / "").string().starts_with((folder / "").string());
@@ -62,17 +60,19 @@ void allow_installation(const fs::path& path, Strings& readable) {
   }
 }
 
-void warn_of_shortfall() {
-  const std::string shortfall = sandbox_shortfall();
-  if (!shortfall.empty() && safeguards().warn)
-    safeguards().warn("the sandbox is not whole: this kernel has " + shortfall);
-}
-
 }  // namespace
 
-Command confined(Command command, const fs::path& scratch, const std::string& software) {
-  static std::once_flag warned;
-  std::call_once(warned, warn_of_shortfall);
+Variables Sandbox::inherited_variables() const {
+  Variables variables = current_variables();
+  if (!confines()) return variables;
+  std::erase_if(variables, [](const auto& entry) {
+    return !is_driver_variable(entry.first) && !has(kNeededVariables, entry.first);
+  });
+  return variables;
+}
+
+Command Sandbox::apply(Command command, const fs::path& scratch, const std::string& software) const {
+  if (!confines()) return command;
 
   Variables& variables = command.variables;
   SandboxRules rules{kSystemPaths, kWritablePaths};
@@ -81,7 +81,7 @@ Command confined(Command command, const fs::path& scratch, const std::string& so
     const auto starts = [&](const std::string& prefix) { return node.filename().string().starts_with(prefix); };
     if (std::ranges::any_of(kDeviceNodePrefixes, starts)) rules.writable.push_back(node);
   }
-  for (const std::string& path : safeguards().readable) rules.readable.push_back(real_path(path));
+  for (const std::string& path : *readable_) rules.readable.push_back(real_path(path));
   Strings loaded{software};
   for (const auto& [name, value] : variables) {
     if (!is_driver_variable(name)) continue;
@@ -98,13 +98,6 @@ Command confined(Command command, const fs::path& scratch, const std::string& so
   std::erase_if(search_path, [&](const std::string& folder) {
     const fs::path real = real_path(folder);
     return std::ranges::none_of(rules.readable, [&](const std::string& path) { return is_within(real, path); });
-  });
-  // What differs from the user's own was set for this command.
-  const Variables users = current_variables();
-  std::erase_if(variables, [&](const auto& entry) {
-    const auto own = users.find(entry.first);
-    return own != users.end() && own->second == entry.second && !is_driver_variable(entry.first) &&
-           !has(kNeededVariables, entry.first);
   });
   variables["PATH"] = join(search_path, ":");
   variables["HOME"] = scratch;

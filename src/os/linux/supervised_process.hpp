@@ -3,28 +3,26 @@
 #include <memory>
 #include <thread>
 
+#include "os/child.hpp"
+#include "os/linux/spawn.hpp"
 #include "os/process.hpp"
 #include "util/stack.hpp"
 
 namespace clrepro {
-
-struct Ending {
-  ExitStatus status;  ///< the signal is the fault's, even when a handler turned it into an exit
-  Stacks stacks;      ///< of all threads, the faulting one first; empty when none could be taken
-};
 
 /// A child process whose crash, sudden exit or hang leaves stacks. They are taken from outside through ptrace, because
 /// the child's libraries may replace any signal handler. Where ptrace is denied, the child must call
 /// `install_stack_reporters`. The child should do nothing risky until it is told to.
 class SupervisedProcess {
  public:
-  explicit SupervisedProcess(Command command);
+  SupervisedProcess(Command command, Descriptors descriptors, bool takes_stacks);
   SupervisedProcess(const SupervisedProcess&) = delete;
   SupervisedProcess& operator=(const SupervisedProcess&) = delete;
   /// Kills the child and all that it started.
   ~SupervisedProcess();
 
   bool is_traced() const;
+  bool has_ended() const;
   /// Readable once the child has ended.
   int ended_descriptor() const;
   /// The child has outlived any fault so far, so a handler dealt with it.

@@ -1,18 +1,14 @@
-#include "runner/argument_types.hpp"
+#include "judge/argument_types.hpp"
 
 #include <CL/cl.h>
 
 #include "judge/argument_fit.hpp"
 #include "judge/case_mistakes.hpp"
-#include "runner/signature_probe.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
 
 namespace clrepro {
 namespace {
-
-/// By the name that launches give the kernel.
-using ParameterLists = std::map<std::string, std::vector<KernelParameter>>;
 
 bool expects_argument_error(const Expectation& expected) {
   const auto is_about_arguments = [](std::int32_t error) {
@@ -47,42 +43,6 @@ ParameterLists parameters_in_text(const Case& subject, const Variant& variant, c
   return lists;
 }
 
-KernelParameter parameter_by_driver(const Parameter& told) {
-  KernelParameter parameter{told.name, told.type_name, ParameterKind::unknown, told.type};
-  parameter.image_kind = image_kind_of_type(told.type_name);
-  if (parameter.image_kind != 0) {
-    parameter.kind = ParameterKind::image;
-  } else if (told.type_name == "sampler_t") {
-    parameter.kind = ParameterKind::sampler;
-  } else if (told.is_local || (told.is_memory && told.type)) {
-    parameter.kind = told.is_local ? ParameterKind::local : ParameterKind::buffer;
-    parameter.declaration = fmt::format("{} {} *", told.is_local ? "local" : "global", told.type_name);
-  } else if (told.type) {
-    parameter.kind = ParameterKind::value;
-    parameter.size = told.type->size();
-  }
-  parameter.declaration += (parameter.declaration.ends_with('*') ? "" : " ") + told.name;
-  parameter.sure = true;
-  return parameter;
-}
-
-void ask_device_about_unsure(const Case& subject, const Variant& variant, Device device, double seconds,
-                             ParameterLists& lists) {
-  device.driver.variables.insert(variant.variables.begin(), variant.variables.end());
-  SignatureProbe probe;
-  for (auto& [kernel, list] : lists) {
-    const auto [program, name] = find_kernel(variant, kernel);
-    const bool is_known = std::all_of(list.begin(), list.end(), [](const KernelParameter& one) { return one.sure; });
-    if (is_known || program->language != Language::opencl_c) continue;
-    const Case alone{.name = subject.name, .variants = {Variant{.program = *program}}, .files = subject.files};
-    const auto told = probe.read(alone, {name}, device, seconds);
-    if (!told || !told->contains(name) || told->at(name).size() != list.size()) continue;
-    for (std::size_t index = 0; index < list.size(); ++index) {
-      if (!list[index].sure) list[index] = parameter_by_driver(told->at(name)[index]);
-    }
-  }
-}
-
 /// What `judge` says of the arguments, each with its place.
 template <typename Judge>
 Strings remarks_on_arguments(const Case& subject, const Variant& variant, const ParameterLists& lists, Judge judge) {
@@ -111,14 +71,13 @@ void check_argument_types(const Case& subject, const Variant& variant, const std
   if (!mistakes.empty()) throw UserError(mistakes[0]);
 }
 
-void explain_by_argument_types(const Case& subject, const Variant& variant, const Device& device, bool may_build,
-                               Run& run) {
+void explain_by_argument_types(const Case& subject, const Variant& variant,
+                               const std::function<void(ParameterLists&)>& complete, Run& run) {
   constexpr std::size_t kMostNotes = 3;
   if (expects_argument_error(variant.expected) || run.kernels.empty() || run.set_up_is_broken()) return;
   ParameterLists lists = parameters_in_text(subject, variant, run.kernels);
   const bool only_notes = repeats_another_program(subject);
-  if (may_build && !only_notes && device.driver.api == Api::opencl)
-    ask_device_about_unsure(subject, variant, device, std::min(run.timeout_seconds, 20.0), lists);
+  if (!only_notes) complete(lists);
   Strings remarks = remarks_on_arguments(subject, variant, lists, argument_misfit);
   if (!remarks.empty() && !only_notes) throw UserError(remarks[0]);
   if (run.outcome == Outcome::mismatch && !only_notes)

@@ -1,0 +1,67 @@
+#include "commands/pack/pack.hpp"
+
+#include "bundle/attachments.hpp"
+#include "bundle/standalone_record.hpp"
+#include "commands/compile/compile.hpp"
+#include "commands/triage/investigation.hpp"
+#include "util/error.hpp"
+
+namespace clrepro {
+namespace {
+
+Scrubbed scrub_and_run(const Case& subject, Session& session, const PackSettings& settings) {
+  std::optional<Session> reference;
+  if (settings.references.are_named()) {
+    RunSettings on_reference = settings.run;
+    on_reference.devices = settings.references.devices;
+    on_reference.icds = settings.references.icds;
+    on_reference.api.reset();
+    if (reference.emplace(on_reference).devices().size() != 1) fail("--reference: name one device");
+  }
+  return scrub_case(subject, session, reference ? &*reference : nullptr, settings.run);
+}
+
+void add_runs(PackResult& result, const PackSettings& settings) {
+  Bundle& bundle = result.bundle;
+  for (const std::string& record : settings.records) {
+    for (Run& run : read_standalone_record(record, bundle.subject, settings.run.runner.limits))
+      bundle.runs.push_back(std::move(run));
+  }
+  if (!bundle.runs.empty()) return;
+  bundle.runs = skipped_runs(bundle.subject, settings.run.variants, "packed without running");
+  if (settings.no_run) return;
+  Session session(settings.run);
+  if (settings.scrub) {
+    Scrubbed& scrubbed = result.scrub.emplace(scrub_and_run(bundle.subject, session, settings));
+    bundle = {std::move(scrubbed.subject), std::move(scrubbed.runs)};
+  } else {
+    bundle.runs = session.run_all(bundle.subject);
+  }
+  if (settings.triage)
+    result.triage = triage_runs(bundle.subject, bundle.runs, session, settings.references, settings.run).triage;
+  session.add_environments(bundle.subject, bundle.runs);
+}
+
+}  // namespace
+
+PackResult pack_case(Case subject, const fs::path& output, const Templates& templates, const PackSettings& settings) {
+  PackResult result{.bundle = {std::move(subject)}};
+  Bundle& bundle = result.bundle;
+  const Sandbox& sandbox = settings.run.runner.sandbox;
+  result.taken_headers = bundle.subject.taken_headers;
+  for (const std::string& file : settings.attachments) attach_file(bundle.subject, file);
+  // A missing compiler shows before the long runs. The compiling comes after them, since scrubbing changes the case.
+  std::vector<TargetSession> compilers;
+  compilers.reserve(settings.targets.size());
+  for (const Target& target : settings.targets) compilers.emplace_back(target, sandbox);
+  add_runs(result, settings);
+  for (TargetSession& compiler : compilers) compiler.compile_all(bundle.subject, settings.run, bundle.runs);
+  if (!settings.run.options.save_binary) {
+    for (Run& run : bundle.runs) run.program_binary = Blob();
+  }
+  if (settings.run.options.on_progress) settings.run.options.on_progress("writing " + output.string());
+  result.packed = pack_bundle(bundle, output, templates, sandbox, settings.keep_private);
+  return result;
+}
+
+}  // namespace clrepro

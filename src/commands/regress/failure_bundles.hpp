@@ -1,0 +1,20 @@
+#pragma once
+
+#include "bundle/packing.hpp"
+#include "commands/regress/row.hpp"
+#include "model/device.hpp"
+
+namespace clrepro {
+
+/// Writes the bundles of --pack-failures.
+struct FailurePacker {
+  fs::path folder;
+  std::string label;
+  Templates templates;
+  Sandbox sandbox;
+
+  /// Returns the bundle's path.
+  std::string pack(const Case& subject, std::vector<Run> runs, const Device& device) const;
+};
+
+}  // namespace clrepro

@@ -1,0 +1,54 @@
+#include "judge/rounds.hpp"
+
+#include "judge/wording.hpp"
+
+namespace clrepro {
+namespace {
+
+void note_later_failure(Run& total, const SideFailure& later) {
+  if (total.met(later.outcome) || (total.later_failure && later.outcome != Outcome::timeout)) return;
+  total.later_failure = later;
+  const Run alone{.device = total.device,
+                  .outcome = later.outcome,
+                  .timeout_seconds = total.timeout_seconds,
+                  .failure = later.failure};
+  total.notes.push_back("afterwards, " + describe(alone));
+}
+
+}  // namespace
+
+Run stopped_round(Stop stop, const std::vector<Step>& steps) {
+  Run round{.rounds = 1, .failures = 1, .failure = std::move(stop.failure)};
+  round.printed = shorten(stop.printed, kLongestRecordedPrint);
+  Failure& failure = *round.failure;
+  if (failure.site.step >= steps.size()) failure.site.step.reset();
+  if (failure.site.step) {
+    failure.action = describe(steps[*failure.site.step]);
+    failure.line = steps[*failure.site.step].line;
+  }
+  // A fault whose handler then hangs is still a crash.
+  const bool faulted = !failure.stacks.empty() && failure.stacks[0].faulted;
+  if (failure.error) {
+    round.outcome = Outcome::api_error;
+  } else {
+    round.outcome = stop.timed_out && !faulted ? Outcome::timeout : Outcome::crash;
+  }
+  if (round.outcome != Outcome::crash) {
+    failure.signal.clear();
+    failure.exit_code.reset();
+  }
+  return round;
+}
+
+void add_rounds(Run& total, Run later) {
+  if (total.failed()) {
+    if (later.failure) note_later_failure(total, {later.outcome, *later.failure});
+    if (later.later_failure) note_later_failure(total, *later.later_failure);
+  } else if (later.failed()) {
+    std::swap(total, later);
+  }
+  total.rounds += later.rounds;
+  total.failures += later.failures;
+}
+
+}  // namespace clrepro

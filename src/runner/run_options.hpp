@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+
+#include "model/device.hpp"
+
+namespace clrepro {
+
+struct RunOptions {
+  std::optional<std::size_t> repeat;      ///< in place of the case's
+  std::optional<double> timeout_seconds;  ///< likewise
+  bool stop_at_first_failure = false;
+  bool read_all_memory = false;  ///< and not only what is checked
+  unsigned char fill_byte = kUnwrittenByte;
+  /// Told what is being done, such as "building" or "round 2 of 5".
+  std::function<void(const std::string&)> on_progress;
+  /// Run in the worker that the last such run left, and leave it for the next. The caller retires it.
+  bool keep_worker = false;
+  bool keep_program = false;  ///< with `keep_worker`: the next run is of this case, with the same program
+  bool save_binary = false;
+};
+
+/// A run of this variant on this device that has not happened yet.
+inline Run blank_run(const Case& subject, const Variant& variant, const Device& device, const RunOptions& options) {
+  return {.case_name = subject.name,
+          .variant = variant.name,
+          .device = device.identity,
+          .timeout_seconds = options.timeout_seconds.value_or(variant.timeout_seconds)};
+}
+
+}  // namespace clrepro

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+
+#include "model/device.hpp"
+#include "model/limits.hpp"
+#include "runner/worker.hpp"
+#include "sandbox/sandbox.hpp"
+
+namespace clrepro {
+
+struct RunnerSettings;
+
+/// A worker in a process of its own, with a scratch folder. Destroying it ends the one and removes the other.
+std::unique_ptr<Worker> start_worker_process(const Driver& driver, const RunnerSettings& settings);
+
+/// How workers are started.
+struct RunnerSettings {
+  Sandbox sandbox = Sandbox::required();  ///< so that to forget it is safe
+  Limits limits;
+  bool keep_caches = false;
+  std::function<std::unique_ptr<Worker>(const Driver&, const RunnerSettings&)> start_worker = start_worker_process;
+
+  RunnerSettings without_caches() const { return {sandbox, limits, false, start_worker}; }
+};
+
+}  // namespace clrepro
