@@ -1,0 +1,75 @@
+#!/usr/bin/env python3
+"""Checks that each folder of src/ includes only what it may, and that each file compiles alone.
+
+Usage: check-structure.py [BUILD]. Without a build folder, only the includes are checked.
+"""
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from tidy import ROOT, flags_by_source
+
+SOURCE = ROOT / "src"
+PURE_FOLDERS = ("model", "plan", "judge")
+IMPURE_HEADER = re.compile(r"util/(json|sha256)|nlohmann/|^(fstream|iostream|cstdio|thread|future|chrono|unistd\.h)$")
+
+
+def allowed_folders() -> dict[str, set[str]]:
+    """What src/CMakeLists.txt lets each folder use. A folder can name only earlier ones, so there is no circle."""
+    allowed: dict[str, set[str]] = {}
+    paths: dict[str, str] = {}
+    for call in re.findall(r"^clrepro_folder\((.*?)\)", (SOURCE / "CMakeLists.txt").read_text(), re.M | re.S):
+        path, *uses = call.split("LIBRARIES")[0].replace("USES", "").split()
+        allowed[path] = {path}.union(*(allowed[paths[name]] for name in uses))
+        paths[Path(path).name] = path
+    return allowed
+
+
+def include_faults(file: Path, allowed: dict[str, set[str]]) -> list[str]:
+    def folder_of(name: str) -> str | None:
+        return next((folder for folder in allowed if name.startswith(folder + "/")), None)
+
+    name = str(file.relative_to(SOURCE))
+    own = folder_of(name)
+    if own is None:
+        return [f"src/{name} is in no folder of src/CMakeLists.txt"]
+    faults = []
+    for bracket, header in re.findall(r'^#include ([<"])(.*?)[>"]', file.read_text(), re.M):
+        if bracket == '"' and folder_of(header) not in allowed[own]:
+            faults.append(f"src/{name} includes {header}, and {own} may not use that folder")
+        elif header.startswith("os/linux/") and not name.startswith("os/linux/"):
+            faults.append(f"src/{name} includes {header}, which is private to os/linux")
+        elif own in PURE_FOLDERS and IMPURE_HEADER.search(header):
+            faults.append(f"src/{name} includes {header}, and {own} must stay pure")
+    return faults
+
+
+def compile_faults(file: Path, flags: dict[Path, list[str]]) -> list[str]:
+    """A unity build hides a missing include. A header that its own source includes first is checked with that."""
+    sources = [source for source in flags if source.parent == file.parent] or [SOURCE / "cli/main.cpp"]
+    twin = file.with_suffix(".cpp")
+    first_line = f'#include "{file.relative_to(SOURCE)}"'
+    if (file.suffix == ".cpp" and file not in flags) or (twin.exists() and twin.read_text().startswith(first_line)):
+        return []
+    command = [os.environ.get("CXX", "c++"), *flags.get(file, flags[sources[0]]), "-fsyntax-only", "-w", "-xc++", "-"]
+    result = subprocess.run(command, input=f'#include "{file}"\n', stderr=subprocess.PIPE, text=True)
+    return [f"{file.relative_to(ROOT)} does not compile alone:\n{result.stderr[:2000]}"] if result.returncode else []
+
+
+def main() -> int:
+    files = sorted(path for path in SOURCE.rglob("*") if path.suffix in (".cpp", ".hpp"))
+    allowed = allowed_folders()
+    faults = [fault for file in files for fault in include_faults(file, allowed)]
+    if len(sys.argv) > 1:
+        flags = flags_by_source(Path(sys.argv[1]))
+        with ThreadPoolExecutor(int(os.environ.get("CLREPRO_JOBS") or len(os.sched_getaffinity(0)))) as pool:
+            faults += [fault for found in pool.map(lambda file: compile_faults(file, flags), files) for fault in found]
+    print("\n".join(faults) or f"The structure of {len(files)} files holds.")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
