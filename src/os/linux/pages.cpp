@@ -1,0 +1,23 @@
+#include "os/pages.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <new>
+
+namespace clrepro {
+
+Pages::Pages(std::size_t bytes, std::uintptr_t address) {
+  const std::size_t size = std::max<std::size_t>(bytes, 1);
+  void* wanted = reinterpret_cast<void*>(address);
+  void* start = mmap(wanted, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED) throw std::bad_alloc();
+  mapping_ = {start, Unmapper{size}};
+  if (wanted != nullptr && start != wanted) throw std::bad_alloc();
+}
+
+void Pages::Unmapper::operator()(void* start) const {
+  munmap(start, bytes);
+}
+
+}  // namespace clrepro

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+namespace clrepro {
+
+/// Zeroed memory straight from the system, of which only the written pages take room.
+class Pages {
+ public:
+  Pages() = default;
+  /// At `address` unless that is 0. Throws std::bad_alloc when the memory or the address cannot be had.
+  explicit Pages(std::size_t bytes, std::uintptr_t address = 0);
+
+  void* start() const { return mapping_.get(); }
+
+ private:
+  struct Unmapper {
+    std::size_t bytes;
+    void operator()(void* start) const;
+  };
+  std::unique_ptr<void, Unmapper> mapping_;
+};
+
+}  // namespace clrepro
