@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 build=${CLREPRO_BUILD:-build}
 bundle=$build/demo.zip
 
-scripts/install-packages.sh build
+scripts/install-packages.sh build checker
 CMAKE_GENERATOR=Ninja cmake -S . -B "$build" --log-level=WARNING
 cmake --build "$build" --target clrepro --parallel "$(nproc)"
 

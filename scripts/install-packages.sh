@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the Debian or Ubuntu packages that are missing. Usage: scripts/install-packages.sh [build] [test] [lint]
+# Installs the Debian or Ubuntu packages that are missing. Usage: scripts/install-packages.sh [build] [checker] [test] [lint]
 set -euo pipefail
 
 # The translator must be of LLVM's version. Debian 12 and Ubuntu have 15, and Debian 13 has 19.
@@ -8,20 +8,22 @@ if grep -qsx 'VERSION_CODENAME=trixie' /etc/os-release; then llvm=19; fi
 
 build=(build-essential cmake ninja-build pkg-config libfmt-dev nlohmann-json3-dev libcli11-dev libssl-dev libzip-dev
   libdw-dev libdeflate-dev libkainjow-mustache-dev libstb-dev spirv-tools ocl-icd-opencl-dev opencl-clhpp-headers
-  spirv-headers libre2-dev libicu-dev libxml2-dev libgmime-3.0-dev pocl-opencl-icd)
+  spirv-headers libre2-dev libicu-dev libxml2-dev libgmime-3.0-dev libboost-context-dev pocl-opencl-icd)
+checker=("clang-$llvm" "libclc-$llvm" "llvm-spirv-$llvm")
 test=(doctest-dev librapidcheck-dev python3-pytest python3-pytest-xdist python3-numpy python3-jsonschema
-  oclgrind cvise mesa-opencl-icd clinfo "llvm-$llvm" "llvm-spirv-$llvm" clang dpkg-dev file unzip git strace
+  oclgrind cvise mesa-opencl-icd clinfo "llvm-$llvm" clang dpkg-dev file unzip git strace
   gcc-mingw-w64-x86-64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross clfft-client clblast-tests zip p7zip-full
-  libze-dev "clang-$llvm" "libclc-$llvm" intel-opencl-icd)
+  libze-dev "${checker[@]}" intel-opencl-icd)
 lint=(clang-format clang-tidy shellcheck flake8 mypy)
 
 wanted=()
 for group in "${@:-build}"; do
   case $group in
     build) wanted+=("${build[@]}") ;;
+    checker) wanted+=("${checker[@]}") ;;
     test) wanted+=("${test[@]}") ;;
     lint) wanted+=("${lint[@]}") ;;
-    *) echo "usage: $0 [build] [test] [lint]" >&2 && exit 2 ;;
+    *) echo "usage: $0 [build] [checker] [test] [lint]" >&2 && exit 2 ;;
   esac
 done
 

@@ -191,9 +191,20 @@ void Redactor::apply(Run& run) {
   for (UnmetExpectation& unmet : run.unmet) {
     for (std::string& line : unmet.surplus_lines) clean(line);
   }
+  const auto clean_findings = [&](std::vector<Finding>& findings) {
+    for (Finding& finding : findings) {
+      for (std::string* text : {&finding.text, &finding.file, &finding.excerpt, &finding.other})
+        clean(*text, StockNames::keep);
+    }
+  };
+  if (run.check) {
+    clean_findings(run.check->findings);
+    for (FreedomUse& use : run.check->freedoms) clean(use.file, StockNames::keep);
+    if (run.check->unchecked) clean(run.check->unchecked->text, StockNames::keep);
+  }
   if (run.triage) {
     clean(run.triage->reason, StockNames::keep);
-    for (Finding& finding : run.triage->findings) clean(finding.text, StockNames::keep);
+    clean_findings(run.triage->findings);
     for (std::string& evidence : run.triage->evidence) clean(evidence, StockNames::keep);
   }
   if (run.control) clean(run.control->problem);

@@ -45,7 +45,7 @@ void add_api_option(CLI::App& command, std::optional<Api>& api, const std::strin
 void add_device_options(CLI::App& command, Console& console, RunSettings& settings) {
   command
       .add_option("--device", settings.devices,
-                  "Part of a platform or device name, a number from `devices`, or all; repeatable")
+                  "Part of a platform or device name, a number from `devices`, all, or checker; repeatable")
       ->allow_extra_args(false)
       ->type_name("TEXT");
   command

@@ -1,4 +1,7 @@
+#include <algorithm>
+
 #include "cli/commands.hpp"
+#include "judge/check_outcome.hpp"
 
 namespace clrepro {
 namespace {
@@ -17,6 +20,8 @@ int run_case(Console& console, RunCommandOptions& options) {
   } else {
     print_results(console, subject, runs);
   }
+  if (std::ranges::any_of(runs, [](const Run& run) { return run.check && shows_fault(*run.check); }))
+    return kExitFailed;
   return exit_code_for(overall_outcome(runs));
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "device/checker_device.hpp"
 #include "device/level_zero_device.hpp"
 #include "judge/wording.hpp"
 #include "model/opencl_names.hpp"
@@ -135,6 +136,14 @@ void add_inventory(Survey& survey, const Driver& driver, const Inventory& invent
 }
 
 std::vector<Device> choose_devices(const Survey& survey, const Strings& texts, const DeviceIdentity* wanted, Api api) {
+  if (texts.empty() && wanted != nullptr && wanted->is_checker()) return {checker_device()};
+  if (const auto named = std::ranges::find_if(texts, names_checker); named != texts.end()) {
+    Strings others = texts;
+    std::erase_if(others, names_checker);
+    std::vector<Device> chosen = others.empty() ? std::vector<Device>() : choose_devices(survey, others, wanted, api);
+    chosen.insert(named == texts.begin() ? chosen.begin() : chosen.end(), checker_device());
+    return chosen;
+  }
   std::vector<Device> broken;
   for (const DriverProblem& problem : survey.problems) {
     if (!problem.failure || problem.driver.api != api) continue;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "format/check_json.hpp"
+#include "format/json_lists.hpp"
 #include "format/lane_json.hpp"
 #include "format/value_reader.hpp"
 #include "model/api.hpp"
@@ -12,33 +14,6 @@ namespace clrepro {
 namespace {
 
 constexpr std::array<const char*, 3> kAxes{"x", "y", "z"};
-
-template <typename Item, typename Convert>
-Json list_to_json(const std::vector<Item>& items, Convert convert) {
-  Json list = Json::array();
-  for (const Item& item : items) list.push_back(convert(item));
-  return list;
-}
-
-template <typename Convert>
-auto list_from_json(const JsonNode& object, const std::string& key, Convert convert) {
-  std::vector<decltype(convert(object))> items;
-  if (const auto list = object.find(key)) {
-    for (const JsonNode& item : list->items()) items.push_back(convert(item));
-  }
-  return items;
-}
-
-Strings texts_from_json(const JsonNode& object, const std::string& key) {
-  return list_from_json(object, key, [](const JsonNode& item) { return item.text(); });
-}
-
-template <typename Enum, std::size_t Count>
-Enum enum_from_json(const JsonNode& node, const std::array<std::string_view, Count>& names) {
-  const auto value = enum_named<Enum>(names, node.text());
-  if (!value) node.reject(fmt::format("\"{}\" is unknown to this version; update clrepro", node.text()));
-  return *value;
-}
 
 Json wrong_lane_to_json(const WrongLane& lane, Scalar scalar) {
   Json object{{"index", lane.index}};
@@ -133,29 +108,16 @@ Properties properties_from_json(const JsonNode& node) {
 }
 
 Triage triage_from_json(const JsonNode& node) {
-  return {enum_from_json<Blame>(node.at("verdict"), kBlameNames), node.text_or("reason"),
-          list_from_json(node, "findings",
-                         [](const JsonNode& finding) {
-                           return Finding{
-                               finding.text_or("rule"), enum_from_json<Weight>(finding.at("weight"), kWeightNames),
-                               finding.text_or("text"), finding.text_or("file"), finding.whole_number_or("line", 0)};
-                         }),
+  return {enum_from_json<Blame>(node.at("verdict"), kBlameNames), node.text_or("reason"), findings_from_json(node),
           texts_from_json(node, "evidence")};
 }
 
 }  // namespace
 
 Json triage_to_json(const Triage& triage) {
-  const Json findings = list_to_json(triage.findings, [](const Finding& finding) {
-    Json object{{"rule", finding.rule},
-                {"weight", kWeightNames[static_cast<std::size_t>(finding.weight)]},
-                {"text", finding.text}};
-    if (finding.line != 0) object.update({{"file", finding.file}, {"line", finding.line}});
-    return object;
-  });
   return {{"verdict", name_of(triage.verdict)},
           {"reason", triage.reason},
-          {"findings", findings},
+          {"findings", findings_to_json(triage.findings)},
           {"evidence", triage.evidence}};
 }
 
@@ -203,6 +165,7 @@ Json run_to_json(const Run& run) {
   }
   if (run.control) object["trivial_kernel"] = {{"works", run.control->works}, {"problem", run.control->problem}};
   if (run.triage) object["triage"] = triage_to_json(*run.triage);
+  if (run.check) object["check"] = check_to_json(*run.check);
   if (run.kernel_seconds) object["kernel_time_s"] = *run.kernel_seconds;
   if (run.from_standalone) object["standalone"] = true;
   if (!run.notes.empty()) object["notes"] = run.notes;
@@ -233,6 +196,7 @@ Run run_from_json(const JsonNode& node) {
     run.control = {control->at("works").boolean(), control->text_or("problem")};
   run.notes = texts_from_json(node, "notes");
   if (const auto triage = node.find("triage")) run.triage = triage_from_json(*triage);
+  if (const auto check = node.find("check")) run.check = check_from_json(*check);
   if (const auto seconds = node.find("kernel_time_s")) run.kernel_seconds = seconds->number();
   run.from_standalone = node.boolean_or("standalone", false);
   if (const auto kernels = node.find("kernels")) {

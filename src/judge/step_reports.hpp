@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/case.hpp"
+#include "model/mismatch.hpp"
 #include "model/worker_reports.hpp"
 
 namespace clrepro {

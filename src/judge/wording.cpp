@@ -64,6 +64,7 @@ std::string format_frame(const Frame& frame) {
 
 std::string describe(const DeviceIdentity& device) {
   if (device.platform.empty()) return device.name;
+  if (device.is_checker()) return fmt::format("checker (clrepro {})", device.driver_version);
   if (device.is_offline())
     return fmt::format("{} ({} {}, compiled only)", device.name, device.platform, device.driver_version);
   if (device.driver_version.empty()) return fmt::format("{} ({})", device.name, device.platform);

@@ -12,6 +12,7 @@ struct Driver {
   DriverVariables variables;  ///< for its workers, on top of the user's
   Api api = Api::opencl;
   bool may_be_absent = false;  ///< it is only a name that is tried
+  bool is_checker = false;     ///< no library, but the worker's own back end
 };
 
 /// Whether a variable of this name can change what a driver does, and so belongs in the record.
@@ -35,6 +36,7 @@ struct Device {
     return driver.api == Api::level_zero ? level_zero_properties : properties;
   }
 
+  bool is_checker() const { return driver.is_checker; }
   bool is_gpu() const { return identity.type == "GPU"; }
   bool has_extension(const std::string& name) const;
   /// Nothing when the driver did not say.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "model/case.hpp"
+#include "model/check.hpp"
 #include "model/environment.hpp"
 #include "model/mismatch.hpp"
 #include "model/triage.hpp"
@@ -57,9 +58,17 @@ struct SideFailure {
 };
 
 /// Why a run is `unsupported` or `not-run`.
-enum class SkipKind { missing_feature, past_limit, work_group_too_large, hidden_by_variables, driver_not_loaded };
-constexpr std::array<std::string_view, 5> kSkipKindNames{"missing-feature", "past-limit", "work-group-too-large",
-                                                         "hidden-by-variables", "driver-not-loaded"};
+enum class SkipKind {
+  missing_feature,
+  past_limit,
+  work_group_too_large,
+  hidden_by_variables,
+  driver_not_loaded,
+  could_not_check
+};
+constexpr std::array<std::string_view, 6> kSkipKindNames{"missing-feature",      "past-limit",
+                                                         "work-group-too-large", "hidden-by-variables",
+                                                         "driver-not-loaded",    "could-not-check"};
 
 struct Skip {
   SkipKind kind = SkipKind::missing_feature;
@@ -76,6 +85,7 @@ struct DeviceIdentity {
   /// The type of a GPU that is only compiled for. The platform is then the compiler, and the name the target.
   static constexpr const char* kOffline = "OFFLINE";
   bool is_offline() const { return type == kOffline; }
+  bool is_checker() const { return platform == kCheckerPlatform && name == kCheckerName; }
   /// Empty for a real device. Only runs with the same target can be compared.
   std::string target() const { return is_offline() ? name : ""; }
 
@@ -134,6 +144,7 @@ struct Run {
   std::optional<SideFailure> later_failure;
   /// The error that the case expects or allows, when the run passed by it. It is not stored.
   std::optional<SideFailure> accepted_error;
+  std::optional<CheckReport> check;  ///< of every run on the checker
 
   bool failed() const { return is_failure(outcome); }
   /// As its outcome, or later.

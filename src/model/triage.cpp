@@ -8,13 +8,21 @@ std::string name_of(Blame blame) {
   return std::string(kBlameNames[static_cast<std::size_t>(blame)]);
 }
 
+std::string describe(const Finding& finding) {
+  std::string text =
+      fmt::format("{}{} [{}]: {}", finding.line == 0 ? "" : fmt::format("{}:{}: ", finding.file, finding.line),
+                  kWeightNames[static_cast<std::size_t>(finding.weight)], finding.rule, finding.text);
+  for (const std::string& line : split_lines(finding.excerpt)) text += "\n    " + line;
+  if (!finding.work_item.empty()) text += "\n  Work-item: " + finding.work_item;
+  if (!finding.memory.empty()) text += "\n  Memory: " + finding.memory;
+  if (!finding.other.empty()) text += "\n  Also: " + finding.other;
+  if (!finding.remedy.empty()) text += "\n  " + finding.remedy;
+  return text;
+}
+
 std::string describe_grounds(const Triage& triage) {
   Strings lines;
-  for (const Finding& finding : triage.findings) {
-    lines.push_back(fmt::format("{}{} [{}]: {}",
-                                finding.line == 0 ? "" : fmt::format("{}:{}: ", finding.file, finding.line),
-                                kWeightNames[static_cast<std::size_t>(finding.weight)], finding.rule, finding.text));
-  }
+  for (const Finding& finding : triage.findings) lines.push_back(describe(finding));
   for (const std::string& tried : triage.evidence) lines.push_back("- " + tried);
   return join(lines, "\n");
 }

@@ -27,6 +27,14 @@ struct Finding {
   std::string text;
   std::string file;
   std::size_t line = 0;  ///< 0 when it has no place in a file
+
+  // The checker adds these, where they apply.
+  std::string excerpt;  ///< the source line, and below it a caret
+  std::string work_item;
+  std::string memory;  ///< its name and size, and the index
+  std::string other;   ///< the other access of a race, or what else is part of the fault
+  std::size_t other_line = 0;
+  std::string remedy;
 };
 
 /// Whose bug a run's failure is.
@@ -38,7 +46,9 @@ struct Triage {
 };
 
 std::string name_of(Blame blame);
-/// The findings and the evidence, a line each.
+/// Its place, its rule and its text, and then its details on indented lines.
+std::string describe(const Finding& finding);
+/// The findings and the evidence.
 std::string describe_grounds(const Triage& triage);
 
 }  // namespace clrepro

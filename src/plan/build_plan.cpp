@@ -8,6 +8,7 @@ std::vector<PlannedBuild> plan_build(const Program& program) {
     plan.push_back({&unit,
                     {unit.is_il(), build_options(unit), unit.language == Language::binary, unit.name, role,
                      unit.link ? unit.link->options : "", unit.reload}});
+    plan.back().request.file = unit.file;
   };
   if (program.link) {
     for (const Program& unit : program.link->units) add(unit, unit.library ? BuildRole::library : BuildRole::unit);

@@ -21,6 +21,7 @@ struct BuildRequest {
   std::string link_options;
   bool reload = false;
   bool save_binary = false;
+  std::string file;  ///< the code's name in the case
 };
 
 struct PlannedBuild {

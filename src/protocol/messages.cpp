@@ -32,13 +32,33 @@ auto fields(StepReport& v) { return std::tie(v.step, v.status, v.calls, v.called
 auto fields(Property& v) { return std::tie(v.name, v.value); }
 auto fields(KernelInfo& v) { return std::tie(v.name, v.properties); }
 auto fields(CallSite& v) { return std::tie(v.stage, v.call, v.step); }
+auto fields(Alternative& v) {
+  return std::tie(v.contraction, v.bounded_error, v.unbounded_error, v.unbounded_ulps, v.flush_denormals,
+                  v.out_of_range, v.work_items, v.work_groups, v.interleave, v.sums, v.sub_group_size,
+                  v.free_group_size, v.arguments_right_to_left, v.seed);
+}
+auto fields(CheckerSettings& v) {
+  return std::tie(v.device, v.sub_group_size, v.budget_seconds, v.find_faults, v.alternative);
+}
+auto fields(Finding& v) {
+  return std::tie(v.rule, v.weight, v.text, v.file, v.line, v.excerpt, v.work_item, v.memory, v.other, v.other_line,
+                  v.remedy);
+}
+auto fields(FreedomUse& v) { return std::tie(v.freedom, v.what, v.file, v.line); }
+auto fields(Unchecked& v) { return std::tie(v.obstacle, v.text); }
+auto fields(CheckReport& v) {
+  return std::tie(v.findings, v.clang_accepts, v.unchecked, v.groups_checked, v.groups_total, v.freedoms, v.launch_seconds);
+}
+auto fields(ComparedLanes& v) { return std::tie(v.memory, v.first, v.count); }
 auto fields(LoadRequest& v) { return std::tie(v.library, v.report_own_stacks); }
-auto fields(OpenRequest& v) { return std::tie(v.platform, v.device, v.directory, v.memory, v.context, v.timed); }
+auto fields(OpenRequest& v) {
+  return std::tie(v.platform, v.device, v.directory, v.memory, v.context, v.timed, v.checker);
+}
 auto fields(BuildRequest& v) {
-  return std::tie(v.is_il, v.options, v.is_binary, v.program, v.role, v.link_options, v.reload, v.save_binary);
+  return std::tie(v.is_il, v.options, v.is_binary, v.program, v.role, v.link_options, v.reload, v.save_binary, v.file);
 }
 auto fields(KernelsRequest& v) { return std::tie(v.names, v.describe_parameters); }
-auto fields(RoundRequest& v) { return std::tie(v.memory, v.steps, v.read_back, v.fill_byte, v.timed); }
+auto fields(RoundRequest& v) { return std::tie(v.memory, v.steps, v.read_back, v.fill_byte, v.timed, v.compared); }
 auto fields(ReleaseRequest& v) { return std::tie(v.memory_only, v.keep_program, v.stay_warm); }
 auto fields(PlatformListing& v) { return std::tie(v.properties, v.devices, v.listing_error); }
 auto fields(Inventory& v) { return std::tie(v.load_error, v.library_path, v.loader_path, v.loader, v.platforms); }

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "model/check.hpp"
 #include "model/run.hpp"
 #include "model/step.hpp"
 #include "model/worker_reports.hpp"
@@ -32,6 +33,7 @@ struct OpenRequest {
   std::vector<Memory> memory;
   Context context;
   bool timed = false;
+  CheckerSettings checker;
 };
 
 // A BuildRequest carries the code, and is answered by Built.
@@ -43,6 +45,13 @@ struct KernelsRequest {
   bool describe_parameters = false;
 };
 
+/// A part of a memory that the case has expected values for.
+struct ComparedLanes {
+  std::string memory;
+  std::size_t first = 0;
+  std::size_t count = 0;
+};
+
 /// Carries the initial bytes of each memory (none: use the fill byte), then those of each write step.
 /// Answered by Done, which carries the bytes of each memory in `read_back`, and then any StepReports.
 struct RoundRequest {
@@ -51,7 +60,11 @@ struct RoundRequest {
   Strings read_back;
   unsigned char fill_byte = kUnwrittenByte;
   bool timed = false;
+  std::vector<ComparedLanes> compared;
 };
+
+/// Answered by a CheckReport, of all since the last OpenRequest.
+struct ReportRequest {};
 
 /// Answered by Done.
 struct ReleaseRequest {
@@ -63,8 +76,8 @@ struct ReleaseRequest {
 /// Not answered: the worker exits.
 struct QuitRequest {};
 
-using Request =
-    std::variant<LoadRequest, OpenRequest, BuildRequest, KernelsRequest, RoundRequest, ReleaseRequest, QuitRequest>;
+using Request = std::variant<LoadRequest, OpenRequest, BuildRequest, KernelsRequest, RoundRequest, ReportRequest,
+                             ReleaseRequest, QuitRequest>;
 
 struct PlatformListing {
   Properties properties;
@@ -103,7 +116,7 @@ struct WorkerFault {
   std::string message;
 };
 
-using Reply = std::variant<CallSite, Inventory, Opened, Built, Kernels, Done, Refused, WorkerFault>;
+using Reply = std::variant<CallSite, Inventory, Opened, Built, Kernels, CheckReport, Done, Refused, WorkerFault>;
 
 Blob encode(const Request& request);
 Blob encode(const Reply& reply);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "judge/check_outcome.hpp"
 #include "judge/wording.hpp"
 #include "report/host_summary.hpp"
 #include "report/run_view.hpp"
@@ -45,6 +46,11 @@ std::string summary_of(const Case& subject, const std::vector<Run>& runs) {
     return fmt::format("This case was not run{}.", reported.empty() ? "" : "; it is reported to fail on " + reported);
   }
   const std::string device = describe(run->device);
+  for (const Run& checked : runs) {
+    if (!run->failed() && checked.check && shows_fault(*checked.check))
+      return fmt::format("The checker found a fault in the variant {}: {}.", checked.variant,
+                         checked.check->findings[0].text);
+  }
   if (outcome == Outcome::pass && run->device.is_offline())
     return "Nothing went wrong in the compiler. The case was not run.";
   if (outcome == Outcome::pass) {
@@ -109,8 +115,8 @@ Json explained_runs(const std::vector<Run>& runs, const ReportLimits& limits) {
   for (const bool failures : {true, false}) {
     for (const Run& run : runs) {
       const bool shows_code = !run.disassembly.empty() && find_by(runs, &Run::device, run.device) == &run;
-      const bool has_news =
-          shows_code || (run.outcome != Outcome::pass && !run.device.name.empty()) || !run.notes.empty() || run.triage;
+      const bool has_news = shows_code || (run.outcome != Outcome::pass && !run.device.name.empty()) ||
+                            !run.notes.empty() || run.triage || run.check;
       if (run.failed() != failures || !has_news || views.size() >= limits.explained_runs) continue;
       Json view = run_view(run, limits.block);
       view["index"] = &run - runs.data();
@@ -215,6 +221,8 @@ std::optional<Tombstone> tombstone_in(const std::string& name, const Blob& conte
 
 Json case_view(const Case& subject, const std::vector<Run>& runs, const ReportLimits& limits) {
   Json view = outcome_view(overall_outcome(runs));
+  if (std::ranges::any_of(runs, [](const Run& run) { return run.check && shows_fault(*run.check); }))
+    view["passed"] = false;
   view.update({{"case", subject.name},
                {"title", shorten(printable_line(subject.title), 300)},
                {"summary", shorten(printable_line(summary_of(subject, runs)), 1000)},

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "judge/check_outcome.hpp"
 #include "judge/comparison.hpp"
 #include "judge/wording.hpp"
 #include "model/literal.hpp"
@@ -64,6 +65,14 @@ std::string own_words(const std::string& value, const std::string& other) {
   return words.empty() ? "(nothing more)" : "only here: " + join(words, " ");
 }
 
+std::string check_text(const CheckReport& report) {
+  Strings parts;
+  for (const Finding& finding : report.findings) parts.push_back(describe(finding));
+  if (report.is_whole() && report.groups_total > 0 && !shows_fault(report))
+    parts.push_back(fmt::format("No undefined behaviour was seen in {}.", counted(report.groups_total, "work-group")));
+  return join(parts, "\n");
+}
+
 }  // namespace
 
 Json block_view(const std::string& label, std::string_view text, std::size_t limit) {
@@ -94,6 +103,7 @@ Json run_view(const Run& run, std::size_t block_limit) {
   };
   if (run.triage)
     add("Triage says " + name_of(run.triage->verdict), run.triage->reason + ".\n" + describe_grounds(*run.triage));
+  if (run.check && !run.triage) add("The checker", check_text(*run.check));
   for (const Mismatch& mismatch : run.mismatches) {
     add(fmt::format("{}: {} of {} wrong", mismatch.memory, mismatch.count,
                     counted(mismatch.compared, std::string(name_of(mismatch.scalar)) + " lane")),

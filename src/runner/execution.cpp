@@ -26,6 +26,11 @@ void Execution::run(std::size_t rounds) {
       if (stopped_in_round_ || (judge_.run().failed() && options_.stop_at_first_failure)) break;
     }
   }
+  if (worker_.is_alive() && device_.is_checker()) {
+    const Exchange reporting = ask(ReportRequest{}, {}, next_deadline());
+    if (const auto* check = reporting.reply_as<CheckReport>()) judge_.run().check = *check;
+    if (!judge_.run().check) judge_.teardown_stopped(stop_of(reporting));
+  }
   if (!worker_.is_alive()) return;
   const bool keeps = options_.keep_worker && options_.keep_program && built_;
   release({.keep_program = keeps, .stay_warm = options_.keep_worker});
@@ -46,8 +51,11 @@ Exchange Execution::ask(const Request& request, Parts bulk, Deadline deadline) {
 }
 
 std::string Execution::program_key() const {
-  return fmt::format("{} {} {} {}", device_.platform_index, device_.device_index, variant_.expected.time.has_value(),
-                     subject_.name);
+  std::string key = fmt::format("{} {} {} {}", device_.platform_index, device_.device_index,
+                                variant_.expected.time.has_value(), subject_.name);
+  if (!device_.is_checker()) return key;
+  for (const Property& property : device_.properties) key += "\n" + property.value;
+  return key;
 }
 
 bool Execution::prepare() {
@@ -66,7 +74,7 @@ bool Execution::prepare() {
   const std::string directory =
       built_ ? built_->directory : worker_.prepare_directory(build_folder(subject_, variant_));
   const Exchange opening = ask(OpenRequest{device_.platform_index, device_.device_index, directory, variant_.memory,
-                                           variant_.context, variant_.expected.time.has_value()},
+                                           variant_.context, variant_.expected.time.has_value(), options_.checker},
                                {}, deadline);
   const auto* opened = opening.reply_as<Opened>();
   if (opened == nullptr) judge_.stopped(stop_of(opening));
@@ -108,9 +116,13 @@ bool Execution::build(const Program& unit, BuildRequest request, Deadline deadli
 bool Execution::run_round() {
   const Strings read_back = variant_.expected.error ? Strings{} : memory_to_read(variant_, options_.read_all_memory);
   Parts data = round_data(variant_);
-  Exchange exchange = ask(
-      RoundRequest{variant_.memory, variant_.steps, read_back, options_.fill_byte, variant_.expected.time.has_value()},
-      std::move(data), next_deadline());
+  RoundRequest request{variant_.memory, variant_.steps, read_back, options_.fill_byte,
+                       variant_.expected.time.has_value()};
+  for (const ExpectedMemory& part : variant_.expected.memory) {
+    request.compared.push_back({part.name, part.offset, part.count});
+    if (!part.equals.empty()) request.compared.push_back({part.equals, part.offset, part.count});
+  }
+  Exchange exchange = ask(request, std::move(data), next_deadline());
   if (exchange.reply_as<Done>() != nullptr) {
     judge_.round_ended(result_of(read_back, std::move(exchange)));
   } else if (!judge_.stopped(stop_of(exchange))) {

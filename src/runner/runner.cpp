@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "device/checker_device.hpp"
 #include "device/environment_probe.hpp"
 #include "judge/case_mistakes.hpp"
+#include "judge/check_outcome.hpp"
 #include "judge/refusals.hpp"
 #include "judge/signature.hpp"
 #include "judge/timing.hpp"
@@ -59,7 +61,7 @@ Runner::Known& Runner::known(const Device& device, const DriverVariables& variab
 }
 
 const Device& Runner::device_for(const Variant& variant, const Device& chosen) {
-  if (variant.variables.empty() || chosen.listing_failure) return chosen;
+  if (variant.variables.empty() || chosen.listing_failure || chosen.is_checker()) return chosen;
   Driver driver = chosen.driver;
   // Those that clrepro has set for the driver stay as they are.
   driver.variables.insert(variant.variables.begin(), variant.variables.end());
@@ -89,6 +91,7 @@ const Environment& Runner::environment_of(const Variant& variant, const Device& 
 
 Run Runner::run(const Case& subject, const Variant& variant, const Device& chosen, const RunOptions& options) {
   check_expected_print(subject, variant, settings().limits.most_output_mib);
+  if (chosen.is_checker()) return run_on_checker(subject, variant, options);
   const Device& device = device_for(variant, chosen);
   RunOptions judged = options;
   judged.save_binary = false;
@@ -116,6 +119,26 @@ Run Runner::run(const Case& subject, const Variant& variant, const Device& chose
     if (options.on_progress) options.on_progress("saving the program's binary");
     add_program_binary(run, subject, variant, chosen);
   }
+  return run;
+}
+
+Run Runner::run_on_checker(const Case& subject, Variant variant, RunOptions options) {
+  constexpr double kBudgetShare = 0.8;
+  const Device device = checker_device(options.checker.device);
+  // Every round would be the same, its speed means nothing, and it stands in for the device that a case asks for.
+  options.repeat = 1;
+  options.save_binary = false;
+  variant.expected.time.reset();
+  variant.variables.clear();
+  if (!options.checker.device.empty()) variant.requirements.platform = variant.requirements.device = "";
+
+  CheckerSettings& checker = options.checker;
+  checker.device = device.properties;
+  const double timeout = options.timeout_seconds.value_or(variant.timeout_seconds);
+  if (checker.budget_seconds == 0) checker.budget_seconds = kBudgetShare * timeout;
+  options.timeout_seconds = std::max(timeout, checker.budget_seconds / kBudgetShare);
+  Run run = run_unless_refused(subject, variant, device, options);
+  settle_check(run);
   return run;
 }
 
@@ -168,9 +191,10 @@ Run Runner::run_rounds(const Case& subject, const Variant& variant, const Device
   Run total = blank_run(subject, variant, device, options);
   const double timeout = total.timeout_seconds;
   const auto is_chatter = [&](const std::string& line) {
-    return std::ranges::any_of(split_lines(control_run(device, timeout).driver_output), [&](const std::string& said) {
-      return !trim(without_digits(said)).empty() && without_digits(said) == without_digits(line);
-    });
+    return !device.is_checker() &&
+           std::ranges::any_of(split_lines(control_run(device, timeout).driver_output), [&](const std::string& said) {
+             return !trim(without_digits(said)).empty() && without_digits(said) == without_digits(line);
+           });
   };
   const std::size_t rounds =
       std::max(options.repeat.value_or(variant.repeat), variant.expected.time ? kTimedRounds : 0);
@@ -203,7 +227,7 @@ Run Runner::run_rounds(const Case& subject, const Variant& variant, const Device
 /// Asking for a binary makes some drivers compile more, so it is a build of its own and never the judged one.
 void Runner::add_program_binary(Run& run, const Case& subject, const Variant& variant, const Device& chosen) {
   const bool was_built = run.rounds > 0 && (!run.failure || run.failure->site.stage > Stage::build);
-  if (!was_built || variant.expected.build_error) return;
+  if (!was_built || chosen.is_checker() || variant.expected.build_error) return;
   const Variant build_only{.program = variant.program, .context = variant.context, .variables = variant.variables};
   const auto build = [&](bool in_kept_worker) {
     return run_rounds(subject, build_only, device_for(variant, chosen),

@@ -46,6 +46,7 @@ class Runner {
     std::optional<Environment> environment;
   };
 
+  Run run_on_checker(const Case& subject, Variant variant, RunOptions options);
   Run run_unless_refused(const Case& subject, const Variant& variant, const Device& device, const RunOptions& options);
   Run run_rounds(const Case& subject, const Variant& variant, const Device& device, const RunOptions& options);
   /// Asks whether the device works at all, and whether the sandbox or the case is to blame.

@@ -2,6 +2,7 @@
 
 #include "compiler/il_translation.hpp"
 #include "compiler/spirv_front_end.hpp"
+#include "device/checker_device.hpp"
 #include "runner/level_zero_program.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
@@ -51,6 +52,7 @@ Api api_for(const RunSettings& settings, const DeviceIdentity* wanted) {
 
 /// A device's number is the one that `devices` prints, which counts through both APIs.
 std::vector<Driver> drivers_to_survey(const RunSettings& settings, Api api) {
+  if (names_only_checker(settings.devices)) return {};
   const bool by_number = std::any_of(settings.devices.begin(), settings.devices.end(),
                                      [](const std::string& text) { return parse_unsigned(text).has_value(); });
   if (by_number) return find_listed_drivers(settings.icds, api);

@@ -28,8 +28,9 @@ Command worker_command(const Driver& driver, const RunnerSettings& settings, con
   const Sandbox& sandbox = settings.sandbox;
   variables.merge(
       worker_variables(sandbox.inherited_variables(), scratch, settings.keep_caches && !sandbox.confines()));
-  return sandbox.apply({{installed_helper("clrepro-worker"), CLREPRO_VERSION, name_of(driver.api)}, variables, scratch},
-                       scratch, driver.library);
+  const std::string role = driver.is_checker ? kCheckerName : name_of(driver.api);
+  return sandbox.apply({{installed_helper("clrepro-worker"), CLREPRO_VERSION, role}, variables, scratch}, scratch,
+                       driver.library);
 }
 
 class WorkerProcess : public Worker {

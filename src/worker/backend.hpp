@@ -21,6 +21,8 @@ class Backend {
   /// Makes the calls of `plan_memory` and `plan_steps`. Returns the memory that was asked for, and then any
   /// StepReports.
   virtual Parts run_round(const RoundRequest& request, Parts bulk) = 0;
+  /// Only the checker has anything to say.
+  virtual CheckReport check_report() { return {}; }
   virtual void release(const ReleaseRequest& request) = 0;
 };
 

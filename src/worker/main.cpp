@@ -9,6 +9,7 @@
 #include "os/sandbox.hpp"
 #include "os/self_stacks.hpp"
 #include "util/overloaded.hpp"
+#include "worker/checker/checker_backend.hpp"
 #include "worker/opencl/opencl_backend.hpp"
 #ifdef CLREPRO_LEVEL_ZERO
 #include "os/shared_file.hpp"
@@ -28,6 +29,7 @@ void answer(Channel& channel, Backend& backend, const Request& request, Parts bu
                  [&](const BuildRequest& build) { Channel::send(backend.build(build, bulk.at(0))); },
                  [&](const KernelsRequest& kernels) { Channel::send(backend.create_kernels(kernels)); },
                  [&](const RoundRequest& round) { Channel::send(Done{}, backend.run_round(round, std::move(bulk))); },
+                 [&](const ReportRequest&) { Channel::send(backend.check_report()); },
                  [&](const ReleaseRequest& release) {
                    backend.release(release);
                    Channel::send(Done{});
@@ -98,6 +100,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): see ser
   if (role == "run" && argc > 3) clrepro::become_program(std::nullopt, argv + 3);
   if (role == "exec" && argc > 3) clrepro::become_program(clrepro::kChildChannel, argv + 3);
   clrepro::Channel channel;
+  if (role == clrepro::kCheckerName) clrepro::serve(channel, std::move(*clrepro::make_checker_backend(channel)));
   if (role == "level-zero") clrepro::serve_level_zero(channel);
   clrepro::serve(channel, clrepro::OpenClBackend(channel));
 }

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "model/environment.hpp"
+#include "util/text.hpp"
+#include "worker/checker/runtime/site.hpp"
+
+namespace clrepro::checker {
+
+/// A program's build options. Only OpenCL's own are taken, for clang has others that load plug-ins and write files.
+struct BuildOptions {
+  Strings for_clang;
+  std::string language = "CL1.2";
+  FloatOptions floats;
+  bool needs_even_groups = false;
+
+  static BuildOptions parse(const std::string& options);
+  bool is_1x() const { return language.starts_with("CL1."); }
+};
+
+/// The arguments that give clang a device's macros and extensions.
+Strings device_arguments(const Properties& device);
+/// Lines that take back what clang's header defines for every SPIR target, where the device lacks it.
+std::string device_preamble(const Properties& device, const BuildOptions& options);
+
+}  // namespace clrepro::checker

@@ -1,0 +1,40 @@
+#include "worker/checker/runtime/regions.hpp"
+
+#include <fmt/format.h>
+
+#include "util/text.hpp"
+#include "worker/checker/runtime/cannot_check.hpp"
+
+namespace clrepro::checker {
+
+std::string describe_spot(const Region& region, std::uint64_t offset) {
+  constexpr std::array kSpaceNames{"", "private", "global", "constant", "local"};
+  const char* space = region.image ? "image" : kSpaceNames.at(static_cast<std::size_t>(region.space));
+  const auto byte = static_cast<std::int64_t>(offset);
+  const auto element = static_cast<std::int64_t>(region.element_size);
+  if (element == 1 || region.size % region.element_size != 0)
+    return fmt::format("{} {} ({}), byte {}", space, region.name, counted(region.size, "byte"), byte);
+  const std::int64_t index = (byte < 0 ? byte - element + 1 : byte) / element;
+  return fmt::format("{} {} ({} of {} bytes), index {}", space, region.name,
+                     counted(region.size / region.element_size, "element"), element, index);
+}
+
+RegionId Regions::add(Region region) {
+  if (unused_.empty()) {
+    if (all_.size() >= region_of(kUnmarked))
+      throw CannotCheck(Obstacle::unsupported, "the program has more variables than the checker can tell apart");
+    unused_.push_back(static_cast<RegionId>(all_.size()));
+    all_.emplace_back();
+  }
+  const RegionId id = unused_.back();
+  unused_.pop_back();
+  all_[id] = std::move(region);
+  return id;
+}
+
+void Regions::remove(RegionId id) {
+  all_[id] = {};
+  unused_.push_back(id);
+}
+
+}  // namespace clrepro::checker

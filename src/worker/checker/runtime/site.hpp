@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace clrepro::checker {
+
+struct Place {
+  std::string file;
+  std::uint32_t line = 0;  ///< 0 in a program without line tables
+  std::uint32_t column = 0;
+};
+
+enum class Kind : std::uint8_t { none, signed_integer, unsigned_integer, real, pointer };
+
+/// A scalar or a vector.
+struct ValueType {
+  Kind kind = Kind::none;
+  std::uint32_t bytes = 0;  ///< of one lane
+  std::uint32_t lanes = 1;
+
+  std::size_t size() const { return std::size_t{bytes} * lanes; }
+};
+
+/// What a program's build options allow its floats.
+struct FloatOptions {
+  bool relaxed = false;
+  bool finite_only = false;
+  bool exact_division = false;
+  bool flushes_all_types = false;
+};
+
+struct Site;
+class Call;
+using Builtin = std::function<void(Call&)>;
+
+constexpr std::uint32_t kAllLanes = UINT32_MAX;
+
+/// What is known of a load or a store before it runs.
+struct AccessFacts {
+  std::uint32_t alignment = 1;
+  /// Clang loads and stores a whole vector for one component. These are the lanes that the source names.
+  std::uint32_t lanes = kAllLanes;
+  std::uint32_t lane_bytes = 0;
+  std::string type;  ///< for the aliasing rules; empty for one that may alias any
+  bool is_atomic = false;
+  bool is_compare_exchange = false;
+  bool only_reads = false;  ///< of an atomic
+
+  bool precedes_compare_exchange = false;
+  bool tests_before_atomic = false;
+  const Site* guarded_store = nullptr;  ///< the store of `if (!*flag) *flag = 1;`
+};
+
+/// One side of a sum: a value, or the product of two.
+struct Term {
+  bool is_product = false;
+  bool is_negated = false;
+};
+
+/// An instruction that calls the run time, or a variable. The compiled code holds its address.
+struct Site {
+  std::uint32_t id = 0;
+  Place place;
+  std::string name;  ///< of a built-in, an operation or a variable
+  std::uint32_t rules_reported = 0;
+  std::uint32_t freedoms_met = 0;
+
+  AccessFacts access;
+  ValueType result;
+  std::vector<ValueType> arguments;
+  ValueType pointee;  ///< of a built-in's first argument
+  FloatOptions floats;
+  Term left;
+  Term right;
+  Builtin builtin;
+  bool result_is_used = false;
+  bool met_by_whole_sub_group = false;
+
+  std::uint32_t origin = 0;            ///< of a variable's bytes until they are set
+  std::vector<std::uint32_t> padding;  ///< the offsets of a variable's words that hold padding
+  std::uint32_t padding_origin = 0;
+};
+
+}  // namespace clrepro::checker
