@@ -4,7 +4,7 @@ file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.cpp)
 add_executable(unit-tests unit/main.cpp ${unit_tests})
 get_property(libraries DIRECTORY ${PROJECT_SOURCE_DIR}/src PROPERTY BUILDSYSTEM_TARGETS)
 list(FILTER libraries INCLUDE REGEX "^clrepro_")
-list(FILTER libraries EXCLUDE REGEX "^clrepro_(cli|worker|layer)")
+list(FILTER libraries EXCLUDE REGEX "^clrepro_(cli|worker|checker|layer)")
 
 # The unit tests replay what fuzzing has found, so the targets are in every build.
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp)

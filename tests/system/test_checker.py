@@ -131,9 +131,10 @@ def test_an_exact_kernel_has_no_freedom(clrepro, make_case):
 
 @pytest.mark.parametrize("body, obstacle, words", [
     ('out[g] = 1; __asm__("nop");', "unsupported", "inline assembly at kernel.cl:4"),
+    ("if (g == 64) atomic_inc(out);\n while (!atomic_or(out, 0));", "unsupported", "only one at a time"),
     ("while (in[1]);", "out-of-time", "0 of 4 work-groups checked")])
 def test_what_was_not_checked_is_not_clean(body, obstacle, words, clrepro, make_case):
-    run = check(clrepro, kernel_case(make_case, body), "--timeout", 3)
+    run = check(clrepro, kernel_case(make_case, body), "--timeout", 3 if obstacle == "out-of-time" else 60)
     assert (run["outcome"], run["check"]["unchecked"]["obstacle"], found(run)) == ("unsupported", obstacle, [])
     assert words in run["reason"]
 

@@ -33,6 +33,8 @@ AtomicOrder order_of(const Call& call, const Atomic& atomic, bool failed) {
   const std::size_t scope = atomic.first_order + (atomic.action == AtomicAction::compare_in_place ? 2 : 1);
   AtomicOrder order = decode_order(call[failed ? scope - 1 : atomic.first_order].bits(), 0);
   order.reaches_device = call.size() <= scope || decode_order(0, call[scope].bits()).reaches_device;
+  // In SPIR-V, the atomics of 1.x are relaxed and have the scope of a work-group.
+  if (call.site.is_from_spirv && !order.releases) return {.acquires = true};
   return order;
 }
 
@@ -114,7 +116,17 @@ void perform(Call& call, const Atomic& atomic) {
   // A work-item that finds an object unchanged twice may be waiting for another.
   const bool is_polling = !changed && call.item.last_polled == object.data;
   call.item.last_polled = changed ? nullptr : object.data;
-  if (is_polling || machine.settings.alternative.interleave) machine.scheduler.take_turns();
+  if (changed) machine.scheduler.note_progress();
+  if (is_polling) return machine.scheduler.poll();
+  if (machine.settings.alternative.interleave) machine.scheduler.take_turns();
+}
+
+void fence(Call& call) {
+  // SPIR-V does not tell a fence of 1.x from one that is relaxed.
+  const bool has_order = call.size() == 3 && !call.site.is_from_spirv;
+  call.machine.ordering.fence(
+      call.item, call[0].bits(),
+      has_order ? decode_order(call[1].bits(), call[2].bits()) : AtomicOrder{.acquires = true, .releases = true});
 }
 
 std::optional<Atomic> atomic_named(std::string_view name) {
@@ -141,14 +153,7 @@ std::optional<Atomic> atomic_named(std::string_view name) {
 
 Builtin find_atomic_function(Site& site) {
   std::string_view name = site.name;
-  if (name == "mem_fence" || name == "read_mem_fence" || name == "write_mem_fence")
-    return [](Call& call) {
-      call.machine.ordering.fence(call.item, call[0].bits(), {.acquires = true, .releases = true});
-    };
-  if (name == "atomic_work_item_fence")
-    return [](Call& call) {
-      call.machine.ordering.fence(call.item, call[0].bits(), decode_order(call[1].bits(), call[2].bits()));
-    };
+  if (name == "atomic_work_item_fence" || name.ends_with("mem_fence")) return fence;
   if (!consume(name, "atomic_") && !consume(name, "atom_")) return {};
   std::optional<Atomic> atomic = atomic_named(name);
   if (!atomic || site.pointee.bytes == 0) return {};

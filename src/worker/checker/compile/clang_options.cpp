@@ -12,8 +12,6 @@
 namespace clrepro::checker {
 namespace {
 
-const Strings kLanguages = split("CL1.0 CL1.1 CL1.2 CL2.0 CL3.0 CLC++ CLC++2021");
-
 /// Clang defines the macros of these itself, as -cl-ext says and where the language version has them.
 const Strings kKnownToClang = split(
     "cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics "
@@ -64,7 +62,8 @@ std::set<std::string> abilities_of(const Properties& device) {
 
 void take_flag(BuildOptions& options, const std::string& word) {
   FloatOptions& floats = options.floats;
-  if (word.starts_with("-cl-std=") && has(kLanguages, word.substr(8))) options.language = word.substr(8);
+  // 3.1 only makes optional features required, and older versions of clang do not know it.
+  if (word.starts_with("-cl-std=")) options.language = word == "-cl-std=CL3.1" ? "CL3.0" : to_upper(word.substr(8));
   if (word == "-Werror" || word == "-cl-single-precision-constant") options.for_clang.push_back(word);
   if (word == "-fno-strict-aliasing") options.for_clang.emplace_back("-relaxed-aliasing");
   if (word == "-cl-uniform-work-group-size") options.needs_even_groups = true;

@@ -15,7 +15,7 @@ const Strings kClangArguments = split(
     "-cc1 -triple spir64-unknown-unknown -x cl -emit-llvm-bc -O1 -disable-llvm-passes -ffp-contract=fast-honor-pragmas "
     "-debug-info-kind=line-tables-only -fdebug-compilation-dir=. -fsanitize=array-bounds "
     "-fsanitize-recover=array-bounds -finclude-default-header -ferror-limit 20 -Wno-error=incompatible-pointer-types "
-    "-Wno-error=int-conversion -Wno-pragmas");
+    "-Wno-error=int-conversion");
 
 FrontEndResult run_tool(Strings arguments, const fs::path& output) {
   const std::string name = fs::path(arguments.front()).filename();

@@ -33,6 +33,12 @@ std::string aliasing_type(const Editor& editor, llvm::Value access) {
   return name == "omnipotent char" ? "" : name;
 }
 
+bool is_fixed_address(llvm::Value value) {
+  const Opcode opcode = llvm::opcode_of(value);
+  if (opcode != Opcode::gep && opcode != Opcode::addrspacecast) return llvm::IsConstant(value) != 0;
+  return std::ranges::all_of(llvm::operands_of(value), is_fixed_address);
+}
+
 /// The blocks from whose start a call of one of the functions can be reached.
 std::set<llvm::Block> blocks_reaching(llvm::Value function, const FunctionSet& callees) {
   std::set<llvm::Block> found;
@@ -116,7 +122,8 @@ Site& AccessRewriter::site_of(llvm::Value access) {
   site = &editor_.add_site(access);
   site->access = {.alignment = std::max(llvm::GetAlignment(access), 1U),
                   .lane_bytes = value_type_of(accessed_type(access)).bytes,
-                  .type = aliasing_type(editor_, access)};
+                  .type = aliasing_type(editor_, access),
+                  .names_variable = is_fixed_address(llvm::GetOperand(access, address_operand(access)))};
   return *site;
 }
 

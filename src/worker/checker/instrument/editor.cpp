@@ -42,12 +42,13 @@ ValueType value_type_of(llvm::Type type) {
   return described.size() <= kSlotBytes ? described : ValueType{};
 }
 
-Editor::Editor(llvm::Workspace& workspace, Machine& running, FloatOptions options)
+Editor::Editor(llvm::Workspace& workspace, Machine& running, FloatOptions options, bool from_opencl_c)
     : context(workspace.context()),
       module(workspace.module()),
       builder(llvm::CreateBuilderInContext(context)),
       machine(running),
       floats(options),
+      is_opencl_c(from_opencl_c),
       stack_builder_(llvm::CreateBuilderInContext(context)) {}
 
 Editor::~Editor() {
@@ -157,6 +158,7 @@ llvm::Value Editor::slot(std::size_t index, std::size_t count) {
 Site& Editor::add_site(llvm::Value instruction, std::string name) {
   Site& site = machine.add_site(place_of(instruction), std::move(name));
   site.floats = floats;
+  site.is_from_spirv = !is_opencl_c;
   return site;
 }
 

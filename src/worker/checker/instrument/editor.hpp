@@ -17,7 +17,7 @@ ValueType value_type_of(llvm::Type type);
 /// Inserts calls of the run time into a module.
 class Editor {
  public:
-  Editor(llvm::Workspace& workspace, Machine& running, FloatOptions options);
+  Editor(llvm::Workspace& workspace, Machine& running, FloatOptions options, bool from_opencl_c);
   Editor(const Editor&) = delete;
   Editor& operator=(const Editor&) = delete;
   ~Editor();
@@ -64,6 +64,7 @@ class Editor {
   llvm::Builder builder;
   Machine& machine;
   FloatOptions floats;
+  bool is_opencl_c;
 
  private:
   llvm::Builder stack_builder_;

@@ -65,10 +65,9 @@ void refuse_recursion(Editor& editor) {
   throw CannotCheck(Obstacle::unsupported, "the kernel is recursive");
 }
 
-void rewrite_functions(Editor& editor, const VariablePlacer& variables, const FunctionSet& own_functions,
-                       bool is_opencl_c) {
+void rewrite_functions(Editor& editor, const VariablePlacer& variables, const FunctionSet& own_functions) {
   using llvm::Opcode;
-  OperationRewriter operations(editor, is_opencl_c);
+  OperationRewriter operations(editor);
   AccessRewriter accesses(editor, variables);
   CallRewriter calls(editor);
   bool has_marks = false;
@@ -134,7 +133,7 @@ Executable::Executable(Machine& machine, const Toolchain& toolchain, const Trans
     : regions_(machine.regions) {
   llvm::Workspace workspace(toolchain.version);
   for (const std::string& unit : translation.units) workspace.add(unit);
-  Editor editor(workspace, machine, translation.floats);
+  Editor editor(workspace, machine, translation.floats, translation.is_opencl_c);
   const auto function_named = [&](const std::string& name) {
     return llvm::GetNamedFunction(editor.module, name.c_str());
   };
@@ -156,7 +155,7 @@ Executable::Executable(Machine& machine, const Toolchain& toolchain, const Trans
   placer.place_private_variables();
   private_bytes_ = placer.private_bytes();
   variables_ = placer.place_static_variables();
-  rewrite_functions(editor, placer, own_functions, translation.is_opencl_c);
+  rewrite_functions(editor, placer, own_functions);
   for (auto& [name, kernel] : kernels_) {
     for (const StaticVariable& variable : variables_) {
       if (variable.users.contains(function_named(name))) kernel.local_variables.push_back(variable.region);

@@ -34,10 +34,10 @@ bool has_one_use(llvm::Value value) {
 
 }  // namespace
 
-OperationRewriter::OperationRewriter(Editor& editor, bool is_opencl_c) : editor_(editor) {
+OperationRewriter::OperationRewriter(Editor& editor) : editor_(editor) {
   constexpr std::string_view kContraction = "opencl.enable.FP_CONTRACT";
   all_may_fuse_ =
-      !is_opencl_c && llvm::GetNamedMetadata(editor.module, kContraction.data(), kContraction.size()) != nullptr;
+      !editor.is_opencl_c && llvm::GetNamedMetadata(editor.module, kContraction.data(), kContraction.size()) != nullptr;
   // Before LLVM 18 the C API has no way to ask for flags, and printing one instruction costs as much as printing all.
   const std::string text = llvm::take_message(llvm::PrintModuleToString(editor.module));
   const std::vector<std::string_view> lines = instruction_lines(text);

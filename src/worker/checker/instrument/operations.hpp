@@ -11,7 +11,7 @@ namespace clrepro::checker {
 class OperationRewriter {
  public:
   /// Reads the instructions' flags, so it comes before any instruction is rewritten.
-  explicit OperationRewriter(Editor& editor, bool is_opencl_c);
+  explicit OperationRewriter(Editor& editor);
 
   /// Sums look at the products that they use, so they go first. False for an instruction that is none.
   bool rewrite_sum(llvm::Value instruction);

@@ -57,6 +57,7 @@ void Call::report_undefined_argument(const Byte* byte) const {
 
 void Call::inherit_by_lane() const {
   for (std::size_t index = 0; index < size(); ++index) {
+    if (first_undefined((*this)[index].data, site.arguments[index].size()) == nullptr) continue;
     for (std::size_t lane = 0; lane < site.result.lanes; ++lane) result().inherit(lane, (*this)[index], lane);
   }
 }

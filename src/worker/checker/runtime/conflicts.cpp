@@ -84,10 +84,13 @@ void report_component_race(Machine& machine, const Access& access, Touch other) 
 void check_aliasing(Machine& machine, const Access& read, const Site& write) {
   const std::string& type = read.site->access.type;
   if (type.empty() || write.access.type.empty() || type == write.access.type) return;
-  if (!machine.is_news(Rule::type_punning, *read.site)) return;
-  machine.report(Rule::type_punning, read.site->place,
-                 {.text = fmt::format("{} is read as {} after it was written as {}, so a compiler may reorder the two",
-                                      read.region->name, type, write.access.type),
+  // A compiler that sees both accesses go to one address does not ask about their types.
+  const bool is_evident = read.site->access.names_variable && write.access.names_variable;
+  const Rule rule = is_evident ? Rule::evident_punning : Rule::type_punning;
+  if (!machine.is_news(rule, *read.site)) return;
+  machine.report(rule, read.site->place,
+                 {.text = fmt::format("{} is read as {} after it was written as {}{}", read.region->name, type,
+                                      write.access.type, is_evident ? "" : ", so a compiler may reorder the two"),
                   .memory = describe_spot(*read.region, read.offset),
                   .other = "written as " + write.access.type,
                   .other_place = write.place});

@@ -62,6 +62,8 @@ RuleText text_of(Rule rule) {
     case Rule::first_guess: return {"first-guess", hint, "This is harmless in practice."};
     case Rule::test_before_update:
       return {"test-before-update", hint, "This is harmless if an old value does no harm."};
+    case Rule::evident_punning:
+      return {"evident-punning", hint, "Compilers let this pass, but as_type is the lawful way."};
     case Rule::clang_warning: return {"clang-warning", hint, ""};
   }
   return {};

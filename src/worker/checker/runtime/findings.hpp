@@ -37,6 +37,7 @@ enum class Rule {
   first_guess,
   test_before_update,
   equal_values,
+  evident_punning,
   clang_warning,
 };
 

@@ -86,6 +86,7 @@ void declare(Machine& machine, Site& variable, Pointer pointer) {
 
 void call_builtin(Machine& machine, Site& site, Byte* slots) {
   guarded(machine, [&] {
+    machine.races.settle();
     if (site.result.bytes != 0) mark_defined(slots, site.result.size());
     Call call(machine, site, slots);
     site.builtin(call);

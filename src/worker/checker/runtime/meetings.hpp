@@ -12,6 +12,7 @@ struct Attendance {
   bool some_await_sub_group = false;
   bool some_await_work_group = false;
 
+  bool all_have_ended() const { return !some_are_ready && !some_await_sub_group && !some_await_work_group; }
   void count(const WorkItem& item) {
     if (item.state == WorkItem::State::ready) some_are_ready = true;
     if (item.state != WorkItem::State::waiting) return;

@@ -24,7 +24,7 @@ class Races {
   void read(const Access& access);
   /// Comes before the store. Whether a write races depends on its value, so `settle` judges it.
   void write(const Access& access);
-  /// Must come after a store, before the next access and before another work-item runs.
+  /// Must come after a store, before the next access, fence or barrier and before another work-item runs.
   void settle() {
     if (written_.site != nullptr) judge_write();
   }

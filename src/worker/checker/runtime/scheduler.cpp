@@ -8,9 +8,8 @@
 #include <numeric>
 #include <random>
 
+#include "worker/checker/runtime/call.hpp"
 #include "worker/checker/runtime/cannot_check.hpp"
-#include "worker/checker/runtime/machine.hpp"
-#include "worker/checker/runtime/meetings.hpp"
 
 namespace clrepro::checker {
 namespace {
@@ -19,6 +18,13 @@ namespace {
 namespace contexts = boost::context::detail;
 
 constexpr std::uint32_t kTicksInSlice = 1U << 18U;
+constexpr std::uint32_t kMostIdlePolls = 1U << 23U;
+
+/// What a context gets from the one that switched to it.
+struct Switch {
+  Scheduler& scheduler;
+  void*& left_context;
+};
 
 /// The group that runs in this turn. A launch may have too many groups to list them.
 std::uint64_t group_in_turn(std::uint64_t turn, std::uint64_t count, const Alternative& alternative) {
@@ -54,6 +60,7 @@ void Scheduler::run(const Job& job, std::uint64_t& finished) {
   fibers_.clear();
   items_.assign(job.range.full_group_size(), {});
   item_order_ = work_item_order(items_.size(), machine_.settings.alternative);
+  idle_fibers_.reserve(items_.size());
   group_ = {};
   ticks_left_ = kTicksInSlice;
   machine_.ordering.start_launch(job.range.sub_group_size);
@@ -77,6 +84,7 @@ void Scheduler::start_group(std::uint64_t number) {
   const Triple last_size = group_.size;
   group_ = Group::numbered(range(), number);
   const bool has_new_shape = group_.size != last_size;
+  idle_polls_ = 0;
   std::uint32_t index = 0;
   for (WorkItem& item : items()) {
     if (has_new_shape) {
@@ -97,19 +105,14 @@ void Scheduler::start_group(std::uint64_t number) {
 
 void Scheduler::run_group(std::uint64_t number) {
   start_group(number);
-  const std::size_t count = group_.item_count();
-  for (std::size_t unfinished = count; unfinished > 0;) {
+  do {
     check_time();
-    Attendance attendance;
-    for (const std::uint32_t index : item_order_) {
-      WorkItem& item = items_[index];
-      if (index >= count || item.state == WorkItem::State::done) continue;
-      if (item.state == WorkItem::State::ready) resume(item);
-      if (item.state == WorkItem::State::done) --unfinished;
-      attendance.count(item);
-    }
-    hold_meetings(machine_, attendance);
-  }
+    turn_ = 0;
+    attendance_ = {};
+    if (WorkItem* first = next_ready()) switch_to(first, context_);
+    if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
+    hold_meetings(machine_, attendance_);
+  } while (!attendance_.all_have_ended());
   machine_.item = nullptr;
   for (const Ordering::Copy& copy : machine_.ordering.pending_copies()) {
     machine_.report(Rule::missing_wait, copy.site->place,
@@ -127,35 +130,70 @@ Fiber& Scheduler::idle_fiber() {
   // Stacks that all start at one place in a page would compete for a few lines of the cache.
   const std::size_t size = job_->stack_bytes - fibers_.size() % 16 * 256;
   fiber.context = contexts::make_fcontext(fiber.memory.data() + size, size, [](contexts::transfer_t from) {
-    static_cast<Scheduler*>(from.data)->serve(from.fctx);
+    const Switch& arrival = *static_cast<const Switch*>(from.data);
+    arrival.left_context = from.fctx;
+    arrival.scheduler.serve();
   });
   return fiber;
 }
 
-void Scheduler::serve(void* scheduler_context) {
-  context_ = scheduler_context;
+void Scheduler::serve() {
   for (;;) {
     job_->entry(job_->arguments.data());
     machine_.item->state = WorkItem::State::done;
-    take_turns();
+    idle_fibers_.push_back(std::exchange(machine_.item->fiber, nullptr));
+    std::exception_ptr error;
+    try {
+      take_turns();
+    } catch (...) {
+      error = std::current_exception();
+    }
+    if (error) abandon(std::move(error));
   }
 }
 
-void Scheduler::resume(WorkItem& item) {
-  if (item.fiber == nullptr) {
-    item.fiber = &idle_fiber();
-    item.private_memory = item.fiber->memory.data() + job_->stack_bytes;
-    item.private_writers = static_cast<std::uint32_t*>(item.fiber->private_writers.start());
+WorkItem* Scheduler::next_ready() {
+  while (turn_ < item_order_.size()) {
+    const std::uint32_t index = item_order_[turn_++];
+    if (index >= group_.item_count()) continue;
+    if (items_[index].state == WorkItem::State::ready) return &items_[index];
+    attendance_.count(items_[index]);
   }
-  machine_.item = &item;
-  item.fiber->context = contexts::jump_fcontext(item.fiber->context, this).fctx;
-  if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
-  machine_.races.settle();
-  if (item.state == WorkItem::State::done) idle_fibers_.push_back(std::exchange(item.fiber, nullptr));
+  return nullptr;
 }
 
+inline void Scheduler::switch_to(WorkItem* item, void*& own) {
+  if (item != nullptr) {
+    if (item->fiber == nullptr) {
+      item->fiber = &idle_fiber();
+      item->private_memory = item->fiber->memory.data() + job_->stack_bytes;
+      item->private_writers = static_cast<std::uint32_t*>(item->fiber->private_writers.start());
+    }
+    machine_.item = item;
+    running_ = item->fiber;
+  }
+  void*& target = item == nullptr ? context_ : item->fiber->context;
+  if (&target == &own) return;
+  Switch departure{*this, own};
+  const contexts::transfer_t from = contexts::jump_fcontext(target, &departure);
+  static_cast<const Switch*>(from.data)->left_context = from.fctx;
+}
+
+/// A work-item hands over straight to the next. Both are mostly in the same calls, so the processor predicts its
+/// returns.
 void Scheduler::take_turns() {
-  context_ = contexts::jump_fcontext(context_, nullptr).fctx;
+  machine_.races.settle();
+  attendance_.count(*machine_.item);
+  switch_to(next_ready(), running_->context);
+}
+
+void Scheduler::poll() {
+  if (++idle_polls_ == kMostIdlePolls) {
+    throw CannotCheck(Obstacle::unsupported,
+                      "a work-group waits for something that does not happen, perhaps for another work-group, and the "
+                      "checker runs only one at a time");
+  }
+  take_turns();
 }
 
 void Scheduler::end_time_slice() {
@@ -174,6 +212,7 @@ void Scheduler::meet(Call& call, Party party, const Completion& completion) {
   WorkItem& item = *machine_.item;
   item.state = WorkItem::State::waiting;
   item.waits_in = &call;
+  item.waits_at = &call.site;
   item.party = party;
   item.completion = &completion;
   take_turns();
@@ -181,7 +220,7 @@ void Scheduler::meet(Call& call, Party party, const Completion& completion) {
 
 void Scheduler::abandon(std::exception_ptr error) {
   error_ = std::move(error);
-  for (;;) take_turns();
+  for (;;) switch_to(nullptr, running_->context);
 }
 
 }  // namespace clrepro::checker

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "os/descriptor.hpp"
-#include "worker/checker/runtime/work_item.hpp"
+#include "worker/checker/runtime/meetings.hpp"
 
 namespace clrepro::checker {
 
@@ -51,6 +51,9 @@ class Scheduler {
 
   /// Lets the others run first.
   void take_turns();
+  /// After an atomic that found its object as the last one had left it, and changed nothing.
+  void poll();
+  void note_progress() { idle_polls_ = 0; }
   /// Called on each pass through a loop.
   void tick() {
     if (--ticks_left_ == 0) end_time_slice();
@@ -63,11 +66,14 @@ class Scheduler {
  private:
   void run_group(std::uint64_t number);
   void start_group(std::uint64_t number);
-  void resume(WorkItem& item);
+  /// The next work-item in this pass over the group that can run; null at the end of the pass.
+  WorkItem* next_ready();
+  /// To the scheduler's own stack if `item` is null. The present context is kept in `own`.
+  void switch_to(WorkItem* item, void*& own);
   Fiber& idle_fiber();
   void end_time_slice();
   void check_time() const;
-  [[noreturn]] void serve(void* scheduler_context);
+  [[noreturn]] void serve();
 
   Machine& machine_;
   const Job* job_ = nullptr;
@@ -76,7 +82,11 @@ class Scheduler {
   std::vector<std::uint32_t> item_order_;
   std::deque<Fiber> fibers_;
   std::vector<Fiber*> idle_fibers_;
+  std::size_t turn_ = 0;
+  Attendance attendance_;
+  Fiber* running_ = nullptr;
   void* context_ = nullptr;
+  std::uint32_t idle_polls_ = 0;
   std::uint32_t ticks_left_ = 0;
   std::exception_ptr error_;
 };

@@ -32,7 +32,9 @@ void mark_undefined(Byte* data, std::size_t bytes, std::uint32_t origin) {
 
 void copy_with_shadow(Byte* to, const Byte* from, std::size_t bytes) {
   const Byte* shadow = shadow_of(from);
-  for (std::size_t index = 0; index < bytes; ++index) {
+  const Byte* undefined = first_undefined(from, bytes);
+  for (std::size_t index = undefined == nullptr ? bytes : static_cast<std::size_t>(undefined - from); index < bytes;
+       ++index) {
     if (shadow[index] != 0) origin_of(to + index) = origin_of(from + index);
   }
   std::memmove(shadow_of(to), shadow, bytes);

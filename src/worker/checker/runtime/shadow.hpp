@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "os/pages.hpp"
 
@@ -25,7 +26,12 @@ inline std::uint32_t& origin_of(const Byte* data) {
 /// The first byte that has an undefined bit, or null.
 inline const Byte* first_undefined(const Byte* data, std::size_t bytes) {
   const Byte* shadow = shadow_of(data);
-  for (std::size_t index = 0; index < bytes; ++index) {
+  std::size_t index = 0;
+  for (std::uint32_t word = 0; index + sizeof word <= bytes; index += sizeof word) {
+    std::memcpy(&word, shadow + index, sizeof word);
+    if (word != 0) break;
+  }
+  for (; index < bytes; ++index) {
     if (shadow[index] != 0) return data + index;
   }
   return nullptr;

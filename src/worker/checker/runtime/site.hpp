@@ -44,7 +44,8 @@ struct AccessFacts {
   /// Clang loads and stores a whole vector for one component. These are the lanes that the source names.
   std::uint32_t lanes = kAllLanes;
   std::uint32_t lane_bytes = 0;
-  std::string type;  ///< for the aliasing rules; empty for one that may alias any
+  std::string type;             ///< for the aliasing rules; empty for one that may alias any
+  bool names_variable = false;  ///< its address is a fixed place in a variable
   bool is_atomic = false;
   bool is_compare_exchange = false;
   bool only_reads = false;  ///< of an atomic
@@ -77,6 +78,7 @@ struct Site {
   Term right;
   Builtin builtin;
   bool result_is_used = false;
+  bool is_from_spirv = false;
   bool met_by_whole_sub_group = false;
 
   std::uint32_t origin = 0;            ///< of a variable's bytes until they are set

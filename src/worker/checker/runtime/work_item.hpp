@@ -32,6 +32,7 @@ struct WorkItem {
   /// The calls that it is in. A barrier in a function is another barrier for each call of that function.
   std::vector<std::uint32_t> path;
   Call* waits_in = nullptr;
+  Site* waits_at = nullptr;  ///< that call's, which spares a look into the work-item's stack
   Party party = Party::work_group;
   const Completion* completion = nullptr;
 
