@@ -114,6 +114,7 @@ def test_llvm_ir(body, findings, clrepro, make_case, need_program):
     ("out[g] = native_sin((float)g);", "unbounded-error", ""),
     ("out[g] = g * .1f;", "relaxed-math", "-cl-fast-relaxed-math"),
     ("out[g] = g * 1e-40f > 0;", "denormal", ""),
+    ("out[g] = as_float(g) > 0;", "denormal", "-cl-denorms-are-zero"),
     ("out[g] = g * 1e8f;", "out-of-range", ""),
     ("out[1 + g / 2] = atomic_inc(out) & 0;", "atomic-order", ""),
     ("out[g] = work_group_reduce_add(.1f);", "sum-order", CL2),

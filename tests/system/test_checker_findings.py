@@ -70,6 +70,7 @@ IDIOMS = {
     "one value from all": ("equal-values", "out[0] = 1; // here"),
     "rewritten unchanged": ("equal-values", "if (g == 0) out[0] = 0;\n else out[g] = out[0]; // here"),
     "bits of a variable": ("evident-punning", "float f = g;\n out[g] = *(int *)&f; // here"),
+    "search that ends early": ("test-before-update", "if (*out) return; // here\n if (in[g] % 7 == 3) *out = 1;"),
     "guess": ("first-guess", "int seen;\n do seen = *out; // here\n"
               "while (atomic_cmpxchg(out, seen, seen + g) != seen);"),
     "test before an atomic": ("test-before-update", "if (*out < g) // here\n atomic_max(out, g);"),

@@ -16,7 +16,9 @@ namespace {
 void add_float_options(FloatOptions& all, const FloatOptions& unit) {
   all.relaxed |= unit.relaxed;
   all.finite_only |= unit.finite_only;
-  all.flushes_all_types |= unit.flushes_all_types;
+  all.flushes_float |= unit.flushes_float;
+  all.flushes_half |= unit.flushes_half;
+  all.flushes_double |= unit.flushes_double;
   all.exact_division = unit.exact_division;
 }
 
@@ -25,7 +27,7 @@ void add_float_options(FloatOptions& all, const FloatOptions& unit) {
 Built Programs::build(const BuildRequest& request, const Blob& code, const Properties& device) {
   if (request.is_binary)
     throw CannotCheck(Obstacle::unsupported, "the program is a binary, which the checker cannot read");
-  const BuildOptions options = BuildOptions::parse(request.options + " " + request.link_options);
+  const BuildOptions options = BuildOptions::parse(request.options + " " + request.link_options, device);
   FrontEndResult result = request.is_il ? translate_spirv(toolchain_, code.view())
                                         : compile_opencl_c(toolchain_, request.file, code.view(), options, device);
   if (request.is_il && result.bitcode.empty())

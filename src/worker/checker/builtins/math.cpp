@@ -184,6 +184,18 @@ void select_bits(Call& call, std::size_t lane) {
   call.result().set_bits(lane, (call[0].bits(lane) & ~mask) | (call[1].bits(lane) & mask));
 }
 
+/// libclc has these three too. Most kernels need no other of its functions, and reading it doubles a small build.
+template <bool kHasFloor, bool kHasCeiling>
+void limit_integer(Call& call, std::size_t lane) {
+  // With its top bit turned over, a signed number has the order of an unsigned one.
+  const std::uint64_t turn =
+      call.site.result.kind == Kind::signed_integer ? 1ULL << (8 * call.site.result.bytes - 1) : 0;
+  std::uint64_t value = call[0].bits(lane) ^ turn;
+  if (kHasFloor) value = std::max(value, call[1].bits(lane) ^ turn);
+  if (kHasCeiling) value = std::min(value, call[call.size() - 1].bits(lane) ^ turn);
+  call.result().set_bits(lane, value ^ turn);
+}
+
 void count_trailing_zeros(Call& call, std::size_t lane) {
   const auto zeros = static_cast<std::uint32_t>(std::countr_zero(call[0].bits(lane)));
   call.result().set_bits(lane, std::min(zeros, 8 * call.site.result.bytes));
@@ -203,7 +215,11 @@ Builtin find_math_function(Site& site) {
   if (name == "mul24" || name == "mad24") return each_lane(multiply_24_bits);
   if (name == "ilogb") return each_lane(integer_logarithm);
   if (name == "ctz") return each_lane(count_trailing_zeros);
-  if (site.result.kind != Kind::real) return {};
+  if (site.result.kind != Kind::real) {
+    if (name == "max") return each_lane(limit_integer<true, false>);
+    if (name == "min") return each_lane(limit_integer<false, true>);
+    return name == "clamp" ? each_lane(limit_integer<true, true>) : Builtin();
+  }
   if (name == "nextafter") return each_lane(next_after);
   if (name == "bitselect" && site.result.bytes == 2) return each_lane(select_bits);
   if (name == "nan") return each_lane([](Call& call, std::size_t lane) { call.result().set_number(lane, NAN); });

@@ -72,13 +72,19 @@ void take_flag(BuildOptions& options, const std::string& word) {
   floats.relaxed |= word == "-cl-fast-relaxed-math" || word == "-cl-unsafe-math-optimizations";
   floats.finite_only |= word == "-cl-fast-relaxed-math" || word == "-cl-finite-math-only";
   floats.exact_division |= word == "-cl-fp32-correctly-rounded-divide-sqrt";
-  floats.flushes_all_types |= floats.relaxed || word == "-cl-denorms-are-zero";
+  if (floats.relaxed || word == "-cl-denorms-are-zero")
+    floats.flushes_float = floats.flushes_half = floats.flushes_double = true;
 }
 
 }  // namespace
 
-BuildOptions BuildOptions::parse(const std::string& options) {
-  BuildOptions parsed;
+BuildOptions BuildOptions::parse(const std::string& options, const Properties& device) {
+  const auto lacks_denormals = [&](const char* property) {
+    const std::string abilities = value_of(device, property);
+    return !abilities.empty() && !contains_word(abilities, "DENORM");
+  };
+  BuildOptions parsed{.floats = {.flushes_float = lacks_denormals("CL_DEVICE_SINGLE_FP_CONFIG"),
+                                 .flushes_half = lacks_denormals("CL_DEVICE_HALF_FP_CONFIG")}};
   const std::vector<BuildOption> all = parse_build_options(options);
   // No value may stand as a word of its own, where clang could take it for an option or for a file of options.
   for (const BuildOption& option : all) {
@@ -96,7 +102,7 @@ BuildOptions BuildOptions::parse(const std::string& options) {
   return parsed;
 }
 
-Strings device_arguments(const Properties& device) {
+Strings device_arguments(const Properties& device, const BuildOptions& options) {
   Version version = version_in(value_of(device, "CL_DEVICE_VERSION"));
   version.resize(2);
   Strings arguments{fmt::format("-D__OPENCL_VERSION__={}", 100 * version[0] + 10 * version[1])};
@@ -104,12 +110,12 @@ Strings device_arguments(const Properties& device) {
   if (value_of(device, "CL_DEVICE_PROFILE") == "EMBEDDED_PROFILE") arguments.emplace_back("-D__EMBEDDED_PROFILE__=1");
   std::string enabled = "-cl-ext=-all";
   for (const std::string& name : abilities_of(device)) {
-    if (has(kKnownToClang, name)) {
-      enabled += ",+" + name;
-    } else if (!name.starts_with("__")) {
-      arguments.push_back("-D" + name + "=1");
-    }
+    enabled += ",+" + name;
+    if (!has(kKnownToClang, name) && !name.starts_with("__")) arguments.push_back("-D" + name + "=1");
   }
+  // These are no option in 2.0, so its devices do not list them.
+  for (const std::string& name : options.language == "CL2.0" ? kFeaturesOfSpirHeader : Strings())
+    enabled += ",+" + name;
   arguments.push_back(enabled);
   return arguments;
 }

@@ -15,12 +15,12 @@ struct BuildOptions {
   FloatOptions floats;
   bool needs_even_groups = false;
 
-  static BuildOptions parse(const std::string& options);
+  static BuildOptions parse(const std::string& options, const Properties& device);
   bool is_1x() const { return language.starts_with("CL1."); }
 };
 
 /// The arguments that give clang a device's macros and extensions.
-Strings device_arguments(const Properties& device);
+Strings device_arguments(const Properties& device, const BuildOptions& options);
 /// Lines that take back what clang's header defines for every SPIR target, where the device lacks it.
 std::string device_preamble(const Properties& device, const BuildOptions& options);
 

@@ -40,7 +40,7 @@ FrontEndResult compile_opencl_c(const Toolchain& toolchain, const std::string& f
   write_tree(scratch.path(), {{"program.cl", Blob(text)}});
 
   Strings arguments{toolchain.clang};
-  for (const Strings& part : {kClangArguments, device_arguments(device), options.for_clang})
+  for (const Strings& part : {kClangArguments, device_arguments(device, options), options.for_clang})
     arguments.insert(arguments.end(), part.begin(), part.end());
   arguments.insert(arguments.end(), {"-I.", "-cl-std=" + options.language, scratch.path() / "program.cl"});
   // A store of three lanes must not touch a fourth. From 20 on, clang does so for SPIR unasked.

@@ -60,15 +60,30 @@ std::set<llvm::Block> blocks_reaching(llvm::Value function, const FunctionSet& c
   return found;
 }
 
+/// A store, or a call other than of a built-in that only computes.
+bool has_effect(llvm::Value instruction) {
+  if (llvm::opcode_of(instruction) != Opcode::call) return llvm::opcode_of(instruction) == Opcode::store;
+  llvm::Value callee = llvm::callee_of(instruction);
+  if (callee == nullptr || llvm::IsDeclaration(callee) == 0) return true;
+  const std::string name = demangle(llvm::name_of(callee)).name;
+  return joins_work_items(name) || std::ranges::any_of(llvm::arguments_of(instruction), llvm::is_pointer);
+}
+
+/// The store, if all that the code does is to store one constant; else null.
+llvm::Value only_constant_store(llvm::Values code) {
+  std::erase_if(code, std::not_fn(has_effect));
+  const bool is_one = code.size() == 1 && llvm::opcode_of(code[0]) == Opcode::store;
+  return is_one && llvm::IsConstant(llvm::GetOperand(code[0], 0)) != 0 ? code[0] : nullptr;
+}
+
 /// Whether the value serves for nothing but to choose a branch.
 bool only_decides(llvm::Value value, int depth = 0) {
   constexpr int kLongestTest = 6;
   return depth < kLongestTest && std::ranges::all_of(llvm::users_of(value), [&](llvm::Value user) {
            const Opcode opcode = llvm::opcode_of(user);
            if (opcode == Opcode::br) return true;
-           const bool has_effect = opcode == Opcode::store || opcode == Opcode::load || opcode == Opcode::ret ||
-                                   opcode == Opcode::call || llvm::GetFirstUse(user) == nullptr;
-           return !has_effect && only_decides(user, depth + 1);
+           const bool goes_further = has_effect(user) || opcode == Opcode::load || llvm::GetFirstUse(user) == nullptr;
+           return !goes_further && only_decides(user, depth + 1);
          });
 }
 
@@ -156,26 +171,22 @@ void AccessRewriter::find_named_lanes(llvm::Value load) {
 }
 
 void AccessRewriter::find_guarded_store(llvm::Value load) {
-  for (llvm::Block next : llvm::successors_of(llvm::GetInstructionParent(load))) {
-    llvm::Values effects = llvm::instructions_of(next);
-    std::erase_if(effects, [](llvm::Value each) {
-      if (llvm::opcode_of(each) == Opcode::call) return demangle(llvm::callee_name(each)).name.starts_with("get_");
-      return llvm::opcode_of(each) != Opcode::store;
-    });
-    const std::vector<llvm::Block> beside = llvm::successors_of(llvm::GetInstructionParent(load));
-    const std::vector<llvm::Block> later = llvm::successors_of(next);
+  const std::vector<llvm::Block> branches = llvm::successors_of(llvm::GetInstructionParent(load));
+  for (llvm::Block branch : branches) {
+    const std::vector<llvm::Block> later = llvm::successors_of(branch);
     // A value that depends on the branch would carry the race further.
-    const bool rejoins = later.size() == 1 && std::ranges::count(beside, later[0]) == 1 &&
+    const bool rejoins = later.size() == 1 && std::ranges::count(branches, later[0]) == 1 &&
                          llvm::opcode_of(llvm::GetFirstInstruction(later[0])) != Opcode::phi;
-    if (rejoins && effects.size() == 1 && llvm::opcode_of(effects[0]) == Opcode::store &&
-        llvm::IsConstant(llvm::GetOperand(effects[0], 0)) != 0) {
-      site_of(load).access.guarded_store = &site_of(effects[0]);
-    }
+    if (llvm::Value store = rejoins ? only_constant_store(llvm::instructions_of(branch)) : nullptr)
+      site_of(load).access.guarded_store = &site_of(store);
   }
 }
 
 void AccessRewriter::examine(llvm::Value function) {
   sites_.clear();
+  // A kernel that does nothing but raise a flag may stop early when it is up.
+  llvm::Value flag_store =
+      llvm::GetFirstUse(function) == nullptr ? only_constant_store(llvm::instructions_of(function)) : nullptr;
   const std::set<llvm::Block> before_atomic = blocks_reaching(function, atomic_functions_);
   const std::set<llvm::Block> before_compare_exchange = blocks_reaching(function, compare_exchange_functions_);
   for (llvm::Value load : llvm::instructions_of(function)) {
@@ -187,6 +198,7 @@ void AccessRewriter::examine(llvm::Value function) {
     if (!only_decides(load)) continue;
     facts.tests_before_atomic =
         std::ranges::any_of(llvm::successors_of(block), [&](llvm::Block next) { return before_atomic.contains(next); });
+    if (flag_store != nullptr) facts.guarded_store = &site_of(flag_store);
     find_guarded_store(load);
   }
 }

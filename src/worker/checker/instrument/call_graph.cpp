@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "util/text.hpp"
 #include "worker/checker/instrument/mangling.hpp"
 
 namespace clrepro::checker {
@@ -59,6 +60,10 @@ llvm::Value find_recursive_call(llvm::Module module) {
     if (call != nullptr) return call;
   }
   return nullptr;
+}
+
+bool joins_work_items(std::string_view name) {
+  return name == "barrier" || (contains(name, "group") && !name.starts_with("get_"));
 }
 
 bool is_atomic_builtin(std::string_view name) {

@@ -19,5 +19,7 @@ FunctionSet functions_using(llvm::Value global);
 llvm::Value find_recursive_call(llvm::Module module);
 
 bool is_atomic_builtin(std::string_view name);
+/// Whether the built-in is a barrier or another collective.
+bool joins_work_items(std::string_view name);
 
 }  // namespace clrepro::checker

@@ -35,10 +35,6 @@ void resolve_builtin(Site& site, llvm::Value callee, const llvm::Values& argumen
   if (fits_slots) site.builtin = find_builtin(site);
 }
 
-bool joins_work_items(std::string_view name) {
-  return name == "barrier" || (contains(name, "group") && !name.starts_with("get_"));
-}
-
 /// Those that touch no memory compile for the host as they are.
 bool is_harmless_intrinsic(llvm::Value call, const std::string& name) {
   if (name.starts_with("llvm.dbg.") || contains(name, "annotation") || name.starts_with("llvm.invariant.")) return true;

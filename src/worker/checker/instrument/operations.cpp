@@ -130,6 +130,21 @@ void OperationRewriter::check_overflow(llvm::Value instruction, char operation) 
                llvm::operands_of(instruction));
 }
 
+void OperationRewriter::flush_operands(llvm::Value instruction, const char* name) {
+  const llvm::Values operands = llvm::operands_of(instruction);
+  const ValueType type = value_type_of(llvm::TypeOf(operands[0]));
+  const FloatOptions& floats = editor_.floats;
+  if (type.kind != Kind::real || !(floats.flushes_float || floats.finite_only)) return;
+  Site& site = editor_.add_site(instruction, name);
+  site.result = type;
+  site.arguments = {type};
+  editor_.before(instruction);
+  for (unsigned index = 0; index < operands.size(); ++index) {
+    if (llvm::IsConstant(operands[index]) == 0)
+      llvm::SetOperand(instruction, index, compute(Operation::flush, site, {operands[index]}, operands[index]));
+  }
+}
+
 void OperationRewriter::divide_integers(llvm::Value instruction, Operation operation, Kind kind) {
   const llvm::Values operands = llvm::operands_of(instruction);
   ValueType type = value_type_of(llvm::TypeOf(instruction));
@@ -164,6 +179,8 @@ void OperationRewriter::rewrite(llvm::Value instruction) {
     case Opcode::udiv: return divide_integers(instruction, Operation::integer_quotient, Kind::unsigned_integer);
     case Opcode::srem: return divide_integers(instruction, Operation::integer_remainder, Kind::signed_integer);
     case Opcode::urem: return divide_integers(instruction, Operation::integer_remainder, Kind::unsigned_integer);
+    case Opcode::fcmp: return flush_operands(instruction, "comparison");
+    case Opcode::fpext: return flush_operands(instruction, "conversion");
     case Opcode::fdiv: return compute_as(Operation::quotient, "division", Kind::real);
     case Opcode::fptosi: return compute_as(Operation::to_integer, "conversion to an integer", Kind::signed_integer);
     case Opcode::fptoui: return compute_as(Operation::to_integer, "conversion to an integer", Kind::unsigned_integer);

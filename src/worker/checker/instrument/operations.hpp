@@ -26,6 +26,7 @@ class OperationRewriter {
 
   Factors factors_of(llvm::Value value, bool is_negated, bool may_fuse);
   void check_overflow(llvm::Value instruction, char operation);
+  void flush_operands(llvm::Value instruction, const char* name);
   void divide_integers(llvm::Value instruction, Operation operation, Kind kind);
   /// The site gets the instruction's type. `carrier` is a value of that type that has the result's shadow.
   llvm::Value compute(Operation operation, Site& site, const llvm::Values& operands, llvm::Value carrier);

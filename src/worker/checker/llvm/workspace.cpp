@@ -53,8 +53,7 @@ void Workspace::add(const std::string& bitcode) {
   Module added = parse(bitcode);
   if (!std::string_view(GetTarget(added)).starts_with("spir64"))
     throw CannotCheck(Obstacle::unsupported, "the module has 32-bit addresses, and the checker only 64-bit ones");
-  if (llvm_version_ >= 17 && contains(bitcode, "spirv."))
-    added = parse(with_handles_as_pointers(take_message(PrintModuleToString(added))));
+  if (llvm_version_ >= 17) added = parse(with_handles_as_pointers(take_message(PrintModuleToString(added))));
   move_to_host(added);
   if (module_ != nullptr) return link(added);
   module_ = added;

@@ -131,6 +131,10 @@ void divide_floats(const Call& call, std::size_t lane) {
   values.set(values.argument(0) / values.argument(1), bound);
 }
 
+void flush_float(const Call& call, std::size_t lane) {
+  call.result().set_number(lane, operand(call.machine, call.site, call[0], lane));
+}
+
 void truncate_float(const Call& call, std::size_t lane) {
   set_converted(call.machine, call.site, call.result(), lane, std::trunc(call[0].number(lane)), false);
 }
@@ -175,6 +179,7 @@ ArithmeticHook arithmetic_hook(Operation operation, ValueType type) {
       if (type.bytes == 2) return in_each_lane<multiply_factors<double>>;
       return type.bytes == 4 ? quick_product<float> : quick_product<double>;
     case Operation::quotient: return in_each_lane<divide_floats>;
+    case Operation::flush: return in_each_lane<flush_float>;
     case Operation::to_integer: return in_each_lane<truncate_float>;
     case Operation::integer_quotient: return in_each_lane<divide_integers<false>>;
     case Operation::integer_remainder: return in_each_lane<divide_integers<true>>;

@@ -9,6 +9,7 @@ enum class Operation {
   sum,  ///< of two terms, which take two slots each
   product,
   quotient,
+  flush,  ///< gives its operand, or zero for a denormal
   to_integer,
   integer_quotient,
   integer_remainder,

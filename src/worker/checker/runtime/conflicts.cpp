@@ -53,6 +53,8 @@ void report_conflict(Machine& machine, const Access& access, const Conflict& con
   Site& own = *access.site;
   Site& other = machine.sites[conflict.other.site];
   const Rule rule = classify(machine, conflict, own, other);
+  if (rule == Rule::first_guess || rule == Rule::test_before_update)
+    machine.meet(Freedom::atomic_order, conflict.writes ? own : other);
   // The read is where a race does its harm, so that is the line to show.
   const bool shows_other = !conflict.other_writes && rule != Rule::missing_wait;
   if (!machine.is_news(rule, shows_other ? other : own)) return;

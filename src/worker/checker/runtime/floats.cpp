@@ -22,7 +22,8 @@ FloatFormat format_of(ValueType type) {
 /// Takes note of the values that a device may treat otherwise.
 long double after_flush(Machine& machine, Site& site, ValueType type, long double value) {
   if (site.floats.finite_only && !std::isfinite(value)) machine.meet(Freedom::relaxed_math, site);
-  const bool may_flush = type.kind == Kind::real && (type.bytes == 4 || site.floats.flushes_all_types);
+  const bool may_flush = type.kind == Kind::real &&
+                         (type.bytes == 4 || (type.bytes == 2 ? site.floats.flushes_half : site.floats.flushes_double));
   if (!may_flush || value == 0 || !(std::fabs(value) < format_of(type).least_normal)) return value;
   machine.meet(Freedom::denormal, site);
   return machine.settings.alternative.flush_denormals ? std::copysign(0.0L, value) : value;

@@ -24,12 +24,15 @@ struct ValueType {
   std::size_t size() const { return std::size_t{bytes} * lanes; }
 };
 
-/// What a program's build options allow its floats.
+/// What the build options and the device allow a program's floats.
 struct FloatOptions {
   bool relaxed = false;
   bool finite_only = false;
   bool exact_division = false;
-  bool flushes_all_types = false;
+  /// A float's denormals may always be flushed in arithmetic. With this, also in a comparison and a conversion.
+  bool flushes_float = false;
+  bool flushes_half = false;
+  bool flushes_double = false;
 };
 
 struct Site;
