@@ -24,7 +24,7 @@ CORRECT = {
     "conversions": (lambda g: min(2 * g, 255) + (g + 1) // 2,
                     "out[g] = convert_uchar_sat(2.f * g) + convert_int2_rtp((float2)(g / 2.f)).y;"),
     "library": (lambda g: bin(g).count("1") + g // 4 + 2 * g + g % 4 + min(g, 9),
-                "out[g] = popcount(g) + mul_hi(g, 1 << 30) + rotate(g, 1) + min(g, 9) + "
+                "out[g] = popcount(g) + mul_hi(g, 1 << 30) + mad_hi(-1, 1, 1) + rotate(g, 1) + min(g, 9) + "
                 "shuffle((int4)(0, 1, 2, 3), (uint4)(g)).x;"),
     "half": (lambda g: g % 16 * 2 + 3, "half4 h = (half4)(g % 16), n = select(h, (half4)(0), isnan(h));\n"
              "out[g] = fma(n, (half4)(2), sqrt((half4)(9))).x;", HALF),
@@ -66,7 +66,8 @@ CORRECT = {
                             "out[g] = sub_group_shuffle_xor(g, 1);\n"
                             "if (l & 1) sum = sub_group_non_uniform_reduce_add(1) + sub_group_ballot(1).x;\n}\n"
                             "out[g] += sum;", "", CL2),
-    "Intel's sub-groups": (lambda g: g + 1, "uint x = intel_sub_group_block_read((global const uint *)in + g / 16 * 16);"
+    "Intel's sub-groups": (lambda g: g + 1,
+                           "uint x = intel_sub_group_block_read((global const uint *)in + g / 16 * 16);"
                            "out[g] = intel_sub_group_shuffle_down(x, x + 16, 1);"),
     "generic pointers and globals": (lambda g: 8, "int x = 0;\n int *p = &x;\n"
                                      "out[g] = seven + (to_private(p) != 0) + (to_global(p) != 0);",
@@ -93,6 +94,11 @@ def test_every_kind_of_step(name, clrepro):
 @pytest.mark.parametrize("name", ["printf-wide-vectors", "linear-sampler-gain-map", "struct-by-value-mixed-members"])
 def test_the_archives_values(name, clrepro, archive):
     for run in clrepro.json("run", archive / name, "--device", "checker", code=0)["runs"]:
+        assert (run["outcome"], found(run)) == ("pass", []), run
+
+
+def test_block_reads_of_an_image(clrepro):
+    for run in clrepro.json("run", ROOT / "cases/sub-group-block-read", "--device", "checker", code=0)["runs"]:
         assert (run["outcome"], found(run)) == ("pass", []), run
 
 

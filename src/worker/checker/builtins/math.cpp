@@ -179,6 +179,15 @@ void multiply_24_bits(Call& call, std::size_t lane) {
   call.result().set_bits(lane, result + (call.size() > 2 ? call[2].bits(lane) : 0));
 }
 
+void multiply_high_and_add(Call& call, std::size_t lane) {
+  __extension__ using Wide = unsigned __int128;
+  const auto widened = [&](const Value& value) {
+    return value.type.kind == Kind::signed_integer ? static_cast<Wide>(value.signed_bits(lane)) : value.bits(lane);
+  };
+  const Wide high = (widened(call[0]) * widened(call[1])) >> (8 * call.site.result.bytes);
+  call.result().set_bits(lane, static_cast<std::uint64_t>(high) + call[2].bits(lane));
+}
+
 void select_bits(Call& call, std::size_t lane) {
   const std::uint64_t mask = call[2].bits(lane);
   call.result().set_bits(lane, (call[0].bits(lane) & ~mask) | (call[1].bits(lane) & mask));
@@ -213,6 +222,7 @@ Builtin each_lane(void (*compute)(Call&, std::size_t)) {
 Builtin find_math_function(Site& site) {
   std::string_view name = site.name;
   if (name == "mul24" || name == "mad24") return each_lane(multiply_24_bits);
+  if (name == "mad_hi") return each_lane(multiply_high_and_add);
   if (name == "ilogb") return each_lane(integer_logarithm);
   if (name == "ctz") return each_lane(count_trailing_zeros);
   if (site.result.kind != Kind::real) {

@@ -65,7 +65,7 @@ void set_identity(Operator operation, const Value& total) {
   const bool is_one = operation == Operator::mul || operation == Operator::logical_and;
   const bool is_extreme = operation == Operator::min || operation == Operator::max;
   if (total.type.kind == Kind::real) {
-    const long double extreme = operation == Operator::min ? INFINITY : -INFINITY;
+    const long double extreme = operation == Operator::min ? HUGE_VALL : -HUGE_VALL;
     return total.set_number(0, is_extreme ? extreme : static_cast<long double>(is_one));
   }
   std::uint64_t bits = operation == Operator::min || operation == Operator::bit_and ? UINT64_MAX : 0;

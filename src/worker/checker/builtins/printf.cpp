@@ -50,7 +50,7 @@ std::string print_lane(Call& call, const Conversion& conversion, Value value, st
 /// Takes the text after a "%", and leaves what follows the conversion.
 Conversion parse_conversion(std::string_view& rest) {
   const auto take = [&](std::string_view letters) {
-    const std::string taken(rest.substr(0, rest.find_first_not_of(letters)));
+    std::string taken(rest.substr(0, rest.find_first_not_of(letters)));
     rest.remove_prefix(taken.size());
     return taken;
   };

@@ -108,6 +108,10 @@ Strings device_arguments(const Properties& device, const BuildOptions& options) 
   Strings arguments{fmt::format("-D__OPENCL_VERSION__={}", 100 * version[0] + 10 * version[1])};
   arguments.emplace_back(supports_images(device) ? "-D__IMAGE_SUPPORT__=1" : "-U__IMAGE_SUPPORT__");
   if (value_of(device, "CL_DEVICE_PROFILE") == "EMBEDDED_PROFILE") arguments.emplace_back("-D__EMBEDDED_PROFILE__=1");
+  // Without it, clang's header has no block reads of images.
+  if (options.is_1x() && supports_images(device) &&
+      contains_word(value_of(device, "CL_DEVICE_EXTENSIONS"), "cl_intel_subgroups"))
+    arguments.emplace_back("-D__opencl_c_images=1");
   std::string enabled = "-cl-ext=-all";
   for (const std::string& name : abilities_of(device)) {
     enabled += ",+" + name;

@@ -31,8 +31,6 @@ constexpr auto kViolations = std::to_array<std::string_view>({
     "invalid reinterpretation",
     "is not assignable",
     "cannot assign to",
-    "too many arguments to function call",
-    "too few arguments to function call",
     "variable length arrays are not supported",
     "kernel parameter",
     "kernel must have void return type",
@@ -80,6 +78,8 @@ std::optional<Rule> rule_of(const Diagnostic& diagnostic) {
   if (has(kViolatingWarnings, diagnostic.flag)) return Rule::invalid_program;
   if (has(kHarmlessWarnings, diagnostic.flag)) return Rule::clang_warning;
   if (!diagnostic.is_error) return std::nullopt;
+  // Versions of clang disagree on whether an array parameter is in the generic address space.
+  if (diagnostic.text.starts_with("passing '") && contains(diagnostic.text, "__generic")) return Rule::unknown_to_clang;
   const auto is_named = [&](std::string_view words) { return contains(diagnostic.text, words); };
   return std::ranges::any_of(kViolations, is_named) ? Rule::invalid_program : Rule::unknown_to_clang;
 }

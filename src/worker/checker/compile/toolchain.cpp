@@ -38,7 +38,7 @@ Toolchain open_toolchain() {
     if (const auto clang = find_program(fmt::format("clang-{}", version)))
       found.push_back({version, *clang, find_program(fmt::format("llvm-spirv-{}", version)), *libclc});
   }
-  std::ranges::stable_partition(found, [](const Toolchain& each) { return each.translator.has_value(); });
+  std::stable_partition(found.begin(), found.end(), [](const Toolchain& each) { return each.translator.has_value(); });
   for (const Toolchain& toolchain : found) {
     if (open_llvm(toolchain.version)) return toolchain;
   }

@@ -11,7 +11,7 @@ class AccessRewriter {
 
   /// Gives the function's accesses their sites. It reads the code around them, so it comes before any change to that.
   void examine(llvm::Value function);
-  void rewrite(llvm::Value load_or_store);
+  void rewrite(llvm::Value access);
 
  private:
   Site& site_of(llvm::Value access);

@@ -9,7 +9,8 @@
 
 namespace clrepro::checker {
 
-Place place_of(llvm::Value instruction_or_function);
+/// Of an instruction or a function.
+Place place_of(llvm::Value value);
 std::size_t size_in_memory(llvm::Type type);
 /// Integers come out as signed. The kind is `none` for a type that no slot can hold.
 ValueType value_type_of(llvm::Type type);
@@ -35,7 +36,7 @@ class Editor {
   static llvm::Type shaped_like(llvm::Type like, llvm::Type lane);
   llvm::Value integer(std::uint64_t value) const { return llvm::ConstInt(integer_type(64), value, 0); }
   llvm::Value address(const void* host_address) const;
-  llvm::Value metadata(llvm::Value instruction_or_function, std::string_view kind) const;
+  llvm::Value metadata(llvm::Value owner, std::string_view kind) const;
 
   llvm::Value cast(llvm::Opcode opcode, llvm::Value value, llvm::Type type) const;
   llvm::Value combine(llvm::Opcode opcode, llvm::Value left, llvm::Value right) const;

@@ -1,5 +1,7 @@
 #include "worker/checker/llvm/host.hpp"
 
+#include <utility>
+
 #include "util/text.hpp"
 #include "worker/checker/llvm/ir.hpp"
 #include "worker/checker/runtime/cannot_check.hpp"

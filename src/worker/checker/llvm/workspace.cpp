@@ -25,24 +25,20 @@ std::string with_handles_as_pointers(std::string_view code) {
 
 }  // namespace
 
-Workspace::Workspace(unsigned llvm_version) : llvm_version_(llvm_version), context_(ContextCreate()) {
-  if (llvm_version == 15) ContextSetOpaquePointers(context_, 1);
+Workspace::Workspace(unsigned llvm_version) : llvm_version_(llvm_version), context_(ContextCreate(), ContextDispose) {
+  if (llvm_version == 15) ContextSetOpaquePointers(context(), 1);
   // Without a handler, LLVM ends the process at an error.
   const auto keep_error = [](Handle diagnostic, void* errors) {
     if (GetDiagInfoSeverity(diagnostic) == 0)
       *static_cast<std::string*>(errors) += take_message(GetDiagInfoDescription(diagnostic));
   };
-  ContextSetDiagnosticHandler(context_, keep_error, &errors_);
-}
-
-Workspace::~Workspace() {
-  ContextDispose(context_);
+  ContextSetDiagnosticHandler(context(), keep_error, &errors_);
 }
 
 Module Workspace::parse(const std::string& code) {
   Module module = nullptr;
   char* problem = nullptr;
-  if (ParseIRInContext(context_, CreateMemoryBufferWithMemoryRange(code.c_str(), code.size(), "", 1), &module,
+  if (ParseIRInContext(context(), CreateMemoryBufferWithMemoryRange(code.c_str(), code.size(), "", 1), &module,
                        &problem) != 0) {
     throw CannotCheck(Obstacle::failed, "LLVM cannot read the program: " + shorten(take_message(problem), 500));
   }
@@ -62,7 +58,7 @@ void Workspace::add(const std::string& bitcode) {
 Module Workspace::open_library(std::string_view bitcode) {
   Module library = nullptr;
   Buffer buffer = CreateMemoryBufferWithMemoryRange(bitcode.data(), bitcode.size(), "", 0);
-  if (GetBitcodeModuleInContext2(context_, buffer, &library) != 0) return nullptr;
+  if (GetBitcodeModuleInContext2(context(), buffer, &library) != 0) return nullptr;
   move_to_host(library);
   return library;
 }

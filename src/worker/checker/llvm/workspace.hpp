@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -13,7 +14,7 @@ class Workspace {
   explicit Workspace(unsigned llvm_version);
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
-  ~Workspace();
+  ~Workspace() = default;
 
   /// Adds a program for a 64-bit SPIR target.
   void add(const std::string& bitcode);
@@ -21,16 +22,16 @@ class Workspace {
   Module open_library(std::string_view bitcode);
   void link(Module other);
 
-  Context context() const { return context_; }
+  Context context() const { return context_.get(); }
   Module module() const { return module_; }
 
  private:
   Module parse(const std::string& code);
 
   unsigned llvm_version_;
-  Context context_;
-  Module module_ = nullptr;
   std::string errors_;
+  std::unique_ptr<OpaqueContext, decltype(ContextDispose)&> context_;
+  Module module_ = nullptr;
 };
 
 }  // namespace clrepro::checker::llvm

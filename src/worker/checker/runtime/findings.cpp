@@ -133,7 +133,12 @@ void Findings::add(Freedom freedom, const Place& place, const std::string& what)
     if (use.freedom != freedom) continue;
     if (++lines == kMostLinesForRule || (use.line == place.line && use.what == what)) return;
   }
-  freedoms_.push_back({freedom, what, place.line == 0 ? "" : place.file, place.line});
+  // Which atomics meet first is chance, so they are listed as they stand in the source.
+  const auto is_later = [&](const FreedomUse& use) {
+    return freedom == Freedom::atomic_order && use.freedom == freedom && use.line > place.line;
+  };
+  freedoms_.insert(std::ranges::find_if(freedoms_, is_later),
+                   {freedom, what, place.line == 0 ? "" : place.file, place.line});
 }
 
 void Findings::add_all(const Findings& others) {

@@ -38,7 +38,8 @@ class Origins {
   std::map<std::pair<std::uint32_t, const Site*>, std::uint32_t> read_numbers_;
 };
 
-/// An undefined value has had an effect at `use`. `effect` ends a sentence: "decides a branch".
-void report_undefined(Machine& machine, std::uint32_t origin, const Site* use, const std::string& effect);
+/// An undefined value, with the origin of this number, has had an effect at `use`. `effect` ends a sentence: "decides a
+/// branch".
+void report_undefined(Machine& machine, std::uint32_t number, const Site* use, const std::string& effect);
 
 }  // namespace clrepro::checker
