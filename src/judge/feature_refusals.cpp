@@ -1,5 +1,6 @@
 #include "judge/feature_refusals.hpp"
 
+#include <CL/cl.h>
 #include <fmt/format.h>
 
 #include "util/version.hpp"
@@ -43,9 +44,32 @@ std::vector<Capability> capabilities_for(const Variant& variant) {
   return needed;
 }
 
+/// The first thing that takes a call which came with OpenCL 1.2.
+const char* needs_opencl_1_2(const Variant& variant) {
+  for (const Memory& memory : variant.memory) {
+    const Image* image = memory.image();
+    if (image != nullptr && image->kind != CL_MEM_OBJECT_IMAGE2D && image->kind != CL_MEM_OBJECT_IMAGE3D)
+      return "1D images and image arrays";
+    if ((memory.flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY)) != 0)
+      return "flags for the host's access";
+  }
+  for (const Step& step : variant.steps) {
+    if (std::holds_alternative<Fill>(step.action)) return "fill steps";
+    if (is_sync(step, SyncKind::marker) || is_sync(step, SyncKind::barrier))
+      return "markers and barriers with wait lists";
+    const auto* map = std::get_if<Map>(&step.action);
+    if (map != nullptr && (map->flags & CL_MAP_WRITE_INVALIDATE_REGION) != 0) return "mappings that invalidate";
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 std::optional<std::string> refusal_of_features(const Variant& variant, const Device& device) {
+  const std::string version = value_of(device.properties, "CL_DEVICE_VERSION");
+  if (const char* feature = needs_opencl_1_2(variant);
+      feature != nullptr && !version.empty() && version_in(version) < Version{1, 2})
+    return fmt::format("{} came with OpenCL 1.2, and the device has {}", feature, version);
   for (const Capability& needed : capabilities_for(variant)) {
     if (!contains_word(value_of(device.properties, needed.property), needed.word))
       return fmt::format("the device has no {}", needed.what);

@@ -7,6 +7,8 @@
 
 #include "judge/feature_refusals.hpp"
 #include "judge/level_zero_refusals.hpp"
+#include "judge/limits.hpp"
+#include "judge/optional_features.hpp"
 #include "judge/signature.hpp"
 #include "model/opencl_names.hpp"
 #include "source/build_options.hpp"
@@ -19,20 +21,6 @@ namespace clrepro {
 namespace {
 
 using Reason = std::optional<std::string>;
-
-bool expects_any(const Variant& variant, std::initializer_list<std::int32_t> errors) {
-  return variant.expected.error && has(errors, *variant.expected.error);
-}
-
-Reason past_limit(const std::string& what, long double needed, const std::string& property,
-                  std::optional<std::uint64_t> limit) {
-  if (!limit || needed <= static_cast<long double>(*limit)) return std::nullopt;
-  return fmt::format("{} is {:.0f}, and {} is {}", what, needed, property, *limit);
-}
-
-Reason past_limit(const std::string& what, long double needed, const std::string& property, const Device& device) {
-  return past_limit(what, needed, property, device.limit(property));
-}
 
 bool has_images(const Device& device) {
   return value_of(device.properties, "CL_DEVICE_IMAGE_SUPPORT") != "false";
@@ -53,48 +41,14 @@ Reason il_refusal(const Blob& code, const Device& device) {
   const SpirvModule module = describe_spirv(code.view()).value_or(SpirvModule{});
   if (module.version > newest)
     return fmt::format("the program is SPIR-V {}, and the device takes {}", fmt::join(module.version, "."), offered);
-  if (module.uses_double && !has_doubles(device)) return "the program uses double, and the device has no cl_khr_fp64";
-  if (module.uses_half && !device.has_extension("cl_khr_fp16"))
+  const auto address_bits = device.limit("CL_DEVICE_ADDRESS_BITS");
+  if (module.address_bits != 0 && address_bits && module.address_bits != *address_bits)
+    return fmt::format("the program has {}-bit addresses, and the device {}-bit ones", module.address_bits,
+                       *address_bits);
+  if (module.needs(spv::Capability::Float64) && !has_doubles(device))
+    return "the program uses double, and the device has no cl_khr_fp64";
+  if (module.needs(spv::Capability::Float16) && !device.has_extension("cl_khr_fp16"))
     return "the program uses half, and the device has no cl_khr_fp16";
-  return std::nullopt;
-}
-
-Reason memory_refusal(const Variant& variant, const Memory& memory, const Device& device) {
-  if (const Image* image = memory.image(); image != nullptr && !expects_any(variant, {CL_INVALID_IMAGE_SIZE})) {
-    if (!has_images(device) && !expects_any(variant, {CL_INVALID_OPERATION})) return "the device has no images";
-    for (std::size_t axis = 0; axis < image->size.size(); ++axis) {
-      if (auto reason = past_limit("a size of " + memory.name, image->size[axis],
-                                   "CL_DEVICE_" + image_limits(image->kind)[axis], device)) {
-        return reason;
-      }
-    }
-  }
-  if (const SubBuffer* part = memory.sub_buffer(); part != nullptr &&
-                                                   storage_of(variant.memory, memory) == Storage::object &&
-                                                   !expects_any(variant, {CL_MISALIGNED_SUB_BUFFER_OFFSET})) {
-    const std::uint64_t alignment = device.limit("CL_DEVICE_MEM_BASE_ADDR_ALIGN").value_or(0) / 8;
-    const std::size_t origin = byte_origin(variant.memory, *part);
-    if (alignment > 0 && origin % alignment != 0) {
-      return fmt::format("{} starts at byte {}, and the device needs sub-buffers aligned to {} bytes", memory.name,
-                         origin, alignment);
-    }
-  }
-  if (expects_any(variant, {CL_INVALID_BUFFER_SIZE, CL_INVALID_IMAGE_SIZE, CL_MEM_OBJECT_ALLOCATION_FAILURE}))
-    return std::nullopt;
-  return past_limit("the size in bytes of " + memory.name, memory.byte_size(), "CL_DEVICE_MAX_MEM_ALLOC_SIZE", device);
-}
-
-Reason launch_refusal(const Variant& variant, const Launch& launch, const Device& device) {
-  if (expects_any(variant, {CL_INVALID_WORK_GROUP_SIZE, CL_INVALID_WORK_ITEM_SIZE})) return std::nullopt;
-  const std::string what = "the work-group size of " + launch.kernel;
-  if (auto reason = past_limit(what, group_size(launch), "CL_DEVICE_MAX_WORK_GROUP_SIZE", device)) return reason;
-  const Strings limits = split(value_of(device.properties, "CL_DEVICE_MAX_WORK_ITEM_SIZES"));
-  for (std::size_t axis = 0; axis < std::min(launch.local.size(), limits.size()); ++axis) {
-    if (auto reason = past_limit(fmt::format("{} in dimension {}", what, axis), launch.local[axis],
-                                 "CL_DEVICE_MAX_WORK_ITEM_SIZES there", parse_unsigned(limits[axis]))) {
-      return reason;
-    }
-  }
   return std::nullopt;
 }
 
@@ -141,7 +95,7 @@ Reason other_device_refusal(const Requirements& needs, const Device& device) {
   return std::nullopt;
 }
 
-Reason build_refusal(const Run& run, const Variant& variant, const Device& device) {
+Reason build_refusal(const Run& run, const Case& subject, const Variant& variant, const Device& device) {
   if (auto reason = language_refusal(variant, device)) return reason;
   const std::string error = first_error_line(run.build_log);
   if (!has_doubles(device) && (contains(error, "fp64") || (contains(error, "double") && contains(error, "type")))) {
@@ -155,13 +109,7 @@ Reason build_refusal(const Run& run, const Variant& variant, const Device& devic
   if (contains(error, "too much shared data") || (contains(error, "local memory") && contains(error, "exceed"))) {
     return "the kernel's local memory is past the device's limit: " + error;
   }
-  return std::nullopt;
-}
-
-std::optional<std::uint64_t> kernel_limit(const std::vector<KernelInfo>& kernels, const Launch& launch,
-                                          const std::string& property) {
-  const KernelInfo* kernel = find_by(kernels, &KernelInfo::name, launch.kernel);
-  return kernel == nullptr ? std::nullopt : parse_unsigned(value_of(kernel->properties, property));
+  return optional_feature_behind(error, subject, variant, device);
 }
 
 Reason feature_refusal(const Case& subject, const Variant& variant, const Device& device) {
@@ -175,6 +123,10 @@ Reason feature_refusal(const Case& subject, const Variant& variant, const Device
     if (!unit->is_il() || expects_any(variant, {CL_INVALID_OPERATION})) continue;
     if (auto reason = il_refusal(program_code(subject, *unit), device)) return reason;
   }
+  const auto is_image = [](const Memory& memory) { return memory.image() != nullptr; };
+  if (std::ranges::any_of(variant.memory, is_image) && !has_images(device) &&
+      !expects_any(variant, {CL_INVALID_OPERATION, CL_INVALID_IMAGE_SIZE}))
+    return "the device has no images";
   if (auto reason = refusal_of_features(variant, device)) return reason;
   if (value_of(device.properties, "CL_DEVICE_COMPILER_AVAILABLE") == "false" &&
       !expects_any(variant, {CL_COMPILER_NOT_AVAILABLE})) {
@@ -202,60 +154,27 @@ std::optional<Skip> as(SkipKind kind, const Reason& reason) {
 
 }  // namespace
 
-std::optional<Skip> refusal_by_device(const Case& subject, const Variant& variant, const Device& device) {
-  if (auto reason = feature_refusal(subject, variant, device)) return as(SkipKind::missing_feature, reason);
-  long double total = 0;
-  for (const Memory& memory : variant.memory) {
-    if (storage_of(variant.memory, memory) == Storage::host) continue;
-    if (auto reason = memory_refusal(variant, memory, device)) return as(SkipKind::past_limit, reason);
-    if (memory.sub_buffer() == nullptr) total += static_cast<long double>(memory.byte_size());
-  }
-  for (const Step& step : variant.steps) {
-    if (auto reason = step.launch() == nullptr ? Reason() : launch_refusal(variant, *step.launch(), device))
-      return as(SkipKind::work_group_too_large, reason);
-  }
-  if (variant.expected.error) return std::nullopt;
-  return as(SkipKind::past_limit,
-            past_limit("the size in bytes of all memory", total, "CL_DEVICE_GLOBAL_MEM_SIZE", device));
-}
-
 std::optional<Skip> refusal_at_opening(const Variant& variant, const Opened& opened) {
   return as(SkipKind::missing_feature, opening_refusal(variant, opened));
 }
 
-std::optional<Skip> refusal_by_kernels(const Variant& variant, const Device& device,
-                                       const std::vector<KernelInfo>& kernels) {
-  if (expects_any(variant, {CL_OUT_OF_RESOURCES})) return std::nullopt;
-  for (const Step& step : variant.steps) {
-    const Launch* launch = step.launch();
-    if (launch == nullptr) continue;
-    const std::uint64_t own = kernel_limit(kernels, *launch, "CL_KERNEL_LOCAL_MEM_SIZE").value_or(0);
-    if (auto reason = past_limit("the local memory in bytes of " + launch->kernel, local_argument_bytes(*launch) + own,
-                                 "CL_DEVICE_LOCAL_MEM_SIZE", device)) {
-      return as(SkipKind::past_limit, reason);
-    }
-  }
-  return std::nullopt;
+std::optional<Skip> refusal_by_device(const Case& subject, const Variant& variant, const Device& device) {
+  if (auto reason = feature_refusal(subject, variant, device)) return as(SkipKind::missing_feature, reason);
+  return limit_not_worth_trying(variant, device);
 }
 
-std::optional<Skip> refusal_behind(const Run& run, const Variant& variant, const Device& device) {
+std::optional<Skip> refusal_behind(const Run& run, const Case& subject, const Variant& variant, const Device& device) {
   const Stage stage = run.failure ? run.failure->site.stage : Stage::launch;
   if ((stage == Stage::build || stage == Stage::launch) && !variant.expected.build_error && !has_doubles(device) &&
-      passes_doubles(variant)) {
+      computes_with_given_doubles(subject, variant))
     return Skip{SkipKind::missing_feature, "the case uses double, and the device has no cl_khr_fp64"};
-  }
   if (run.outcome == Outcome::build_error) {
-    return as(SkipKind::missing_feature,
-              variant.expected.build_error ? language_refusal(variant, device) : build_refusal(run, variant, device));
+    if (variant.expected.build_error) return as(SkipKind::missing_feature, language_refusal(variant, device));
+    if (auto reason = build_refusal(run, subject, variant, device)) return as(SkipKind::missing_feature, reason);
   }
-  if (run.outcome != Outcome::api_error || !run.failure->site.step) return std::nullopt;
-  const Launch* launch = variant.steps.at(*run.failure->site.step).launch();
-  if (launch == nullptr ||
-      !has(std::array{CL_INVALID_WORK_GROUP_SIZE, CL_OUT_OF_RESOURCES, kLevelZeroInvalidGroupSize}, run.failure->error))
-    return std::nullopt;
-  return as(SkipKind::work_group_too_large,
-            past_limit("the work-group size of " + launch->kernel, group_size(*launch), "CL_KERNEL_WORK_GROUP_SIZE",
-                       kernel_limit(run.kernels, *launch, "CL_KERNEL_WORK_GROUP_SIZE")));
+  if (stage == Stage::load || stage == Stage::list) return std::nullopt;
+  if (auto reason = capability_behind(subject, variant, device)) return as(SkipKind::missing_feature, reason);
+  return limit_behind(run, subject, variant, device);
 }
 
 }  // namespace clrepro

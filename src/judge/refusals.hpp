@@ -15,10 +15,7 @@ namespace clrepro {
 /// From what the device states about itself.
 std::optional<Skip> refusal_by_device(const Case& subject, const Variant& variant, const Device& device);
 std::optional<Skip> refusal_at_opening(const Variant& variant, const Opened& opened);
-/// From what the built kernels state. Some drivers crash on such a launch, so it is not tried.
-std::optional<Skip> refusal_by_kernels(const Variant& variant, const Device& device,
-                                       const std::vector<KernelInfo>& kernels);
 /// For a run that has failed. These are tried first, because drivers often accept more than they state.
-std::optional<Skip> refusal_behind(const Run& run, const Variant& variant, const Device& device);
+std::optional<Skip> refusal_behind(const Run& run, const Case& subject, const Variant& variant, const Device& device);
 
 }  // namespace clrepro

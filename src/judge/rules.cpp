@@ -6,18 +6,15 @@
 #include <array>
 #include <spirv-tools/libspirv.hpp>
 
-#include "judge/comparison.hpp"
 #include "model/step_order.hpp"
 #include "source/program_text.hpp"
 #include "source/source_text.hpp"
+#include "source/spirv.hpp"
 #include "util/encoding.hpp"
 #include "util/lookup.hpp"
 
 namespace clrepro {
 namespace {
-
-/// The spec's loosest bound for a full-precision function is 16 ulp; this leaves room for a few in a row.
-constexpr double kLawfulUlps = 64;
 
 struct Suspect {
   const Case& subject;
@@ -81,8 +78,7 @@ Places barrier_in_wrong_convention(const Suspect& suspect) {
   });
 }
 
-Places invalid_spirv(const Suspect& suspect) {
-  if (!suspect.variant.program.is_il()) return {};
+Places validator_errors(const Suspect& suspect) {
   const Blob code = program_code(suspect.subject, suspect.variant.program);
   std::vector<std::uint32_t> words(code.size() / 4);
   std::memcpy(words.data(), code.data(), 4 * words.size());
@@ -94,9 +90,20 @@ Places invalid_spirv(const Suspect& suspect) {
   return tools.Validate(words) ? Places{} : places;
 }
 
+bool has_known_spirv(const Suspect& suspect) {
+  return is_known_spirv(program_code(suspect.subject, suspect.variant.program).view());
+}
+
+Places invalid_spirv(const Suspect& suspect) {
+  return suspect.variant.program.is_il() && has_known_spirv(suspect) ? validator_errors(suspect) : Places{};
+}
+
+Places unknown_spirv(const Suspect& suspect) {
+  return suspect.variant.program.is_il() && !has_known_spirv(suspect) ? validator_errors(suspect) : Places{};
+}
+
 Places sub_groups_in_wide_group(const Suspect& suspect) {
-  const std::string code = searchable_code(suspect.subject, suspect.variant);
-  if (!contains(code, "sub_group") && !contains(code, "Subgroup")) return {};
+  if (!uses_sub_groups(suspect.subject, suspect.variant)) return {};
   for (const Step& step : suspect.variant.steps) {
     const Launch* launch = step.launch();
     if (launch == nullptr) continue;
@@ -108,41 +115,8 @@ Places sub_groups_in_wide_group(const Suspect& suspect) {
   return {};
 }
 
-Places floats_within_rounding(const Suspect& suspect) {
-  const Run& run = suspect.run;
-  for (const Mismatch& mismatch : run.mismatches) {
-    ExpectedMemory lenient =
-        with_values(suspect.variant, *find_by(suspect.variant.expected.memory, &ExpectedMemory::name, mismatch.memory),
-                    run.outputs);
-    if (!is_float(mismatch.scalar) || !lenient.tolerance.is_exact()) return {};
-    lenient.tolerance.ulp = kLawfulUlps;
-    if (compare_memory(suspect.variant, lenient, run.outputs.at(mismatch.memory))) return {};
-  }
-  return run.mismatches.empty() || !run.unmet.empty()
-             ? Places{}
-             : Places{{0, fmt::format("every wrong lane is within {} ulp", kLawfulUlps)}};
-}
-
-Places inexact_functions_compared_exactly(const Suspect& suspect) {
-  const bool exact_floats_differ =
-      std::any_of(suspect.run.mismatches.begin(), suspect.run.mismatches.end(), [&](const Mismatch& mismatch) {
-        return is_float(mismatch.scalar) &&
-               find_by(suspect.variant.expected.memory, &ExpectedMemory::name, mismatch.memory)->tolerance.is_exact();
-      });
-  const std::string code = exact_floats_differ ? searchable_code(suspect.subject, suspect.variant) : "";
-  for (const char* mark :
-       {"native_", "half_", "-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations", "-cl-mad-enable"}) {
-    const auto at = code.find(mark);
-    if (at != std::string::npos && (at == 0 || !is_word_character(code[at - 1])))
-      return {{0, fmt::format("the program uses {}", mark)}};
-  }
-  return {};
-}
-
 Places group_past_kernel_limit(const Suspect& suspect) {
-  // Past the device's limit nothing is built, so there is no kernel to ask.
-  if (suspect.run.kernels.empty() && suspect.run.skip == SkipKind::work_group_too_large)
-    return {{0, suspect.run.reason}};
+  if (suspect.run.skip == SkipKind::work_group_too_large) return {{0, suspect.run.reason}};
   for (const Step& step : suspect.variant.steps) {
     const KernelInfo* kernel =
         step.launch() == nullptr ? nullptr : find_by(suspect.run.kernels, &KernelInfo::name, step.launch()->kernel);
@@ -204,13 +178,11 @@ constexpr std::array kRules{
     Rule{"barrier-calling-convention", Weight::defect, barrier_in_wrong_convention,
          "the call and the declaration differ in spir_func, which is undefined; an optimiser removes such a call"},
     Rule{"invalid-spirv", Weight::defect, invalid_spirv, "the SPIR-V does not validate"},
+    Rule{"unknown-spirv", Weight::doubt, unknown_spirv,
+         "the SPIR-V could not be validated: it is damaged, or newer than the validator"},
     Rule{"sub-group-mapping", Weight::doubt, sub_groups_in_wide_group,
          "in a work-group of more than one dimension, no mapping of work-items to sub-groups is promised; use one "
          "dimension, or index by sub-group ids"},
-    Rule{"exact-floats", Weight::doubt, floats_within_rounding,
-         "floats are compared exactly, where OpenCL allows some error; give \"ulp\" in the expected values"},
-    Rule{"exact-floats", Weight::doubt, inexact_functions_compared_exactly,
-         "floats are compared exactly, though their precision is up to the driver; give a tolerance"},
     Rule{"local-size-past-limit", Weight::doubt, group_past_kernel_limit,
          "the work-group is larger than CL_KERNEL_WORK_GROUP_SIZE, so the driver need not run it"},
     Rule{"unordered-steps", Weight::doubt, unordered_steps,

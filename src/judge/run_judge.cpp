@@ -72,18 +72,17 @@ void RunJudge::kernels_stopped(Stop stop) {
   stopped(std::move(stop));
 }
 
-bool RunJudge::kernels_made(const std::vector<KernelInfo>& kernels) {
+void RunJudge::kernels_made(const std::vector<KernelInfo>& kernels) {
   run_.kernels = kernels;
   check_argument_counts(subject_, variant_, kernels);
   check_argument_types(subject_, variant_, kernels);
-  return !skip_for(refusal_by_kernels(variant_, device_, kernels));
 }
 
 void RunJudge::round_ended(RoundResult result) {
   const Expectation& expected = variant_.expected;
   if (expected.error) return count(without_expected_error("every step succeeded", *expected.error));
 
-  Run round{.printed = std::move(result.printed), .outputs = std::move(result.outputs)};
+  Run round{.kernels = run_.kernels, .printed = std::move(result.printed), .outputs = std::move(result.outputs)};
   for (const ExpectedMemory& part : expected.memory) {
     if (auto mismatch =
             compare_memory(variant_, with_values(variant_, part, round.outputs), round.outputs.at(part.name))) {
@@ -98,7 +97,7 @@ void RunJudge::round_ended(RoundResult result) {
     run_.kernel_seconds = std::min(seconds, run_.kernel_seconds.value_or(seconds));
   }
   round.outcome = round.mismatches.empty() && round.unmet.empty() ? Outcome::pass : Outcome::mismatch;
-  if (!round.failed() || !skip_for(refusal_behind(round, variant_, device_))) count(std::move(round));
+  if (!round.failed() || !skip_for(refusal_behind(round, subject_, variant_, device_))) count(std::move(round));
 }
 
 /// Moves the driver's own lines from `printed` to its log, and compares the rest.
@@ -130,7 +129,7 @@ bool RunJudge::judge_stopped(Run round) {
   round.kernels = run_.kernels;
   const Expectation& expected = variant_.expected;
   if (!expects_error_of(round, variant_)) {
-    if (skip_for(refusal_behind(round, variant_, device_))) return false;
+    if (skip_for(refusal_behind(round, subject_, variant_, device_))) return false;
     const bool is_expected_build_error = round.outcome == Outcome::build_error && expected.build_error;
     if (!is_expected_build_error && !allows_error_of(round, variant_)) {
       const bool is_other_error = round.failure->error && expected.error && round.failure->site.step;

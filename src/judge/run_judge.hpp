@@ -33,7 +33,7 @@ class RunJudge {
   bool built();
   /// These two throw a UserError when the case does not fit its kernels.
   void kernels_stopped(Stop stop);
-  bool kernels_made(const std::vector<KernelInfo>& kernels);
+  void kernels_made(const std::vector<KernelInfo>& kernels);
   void round_ended(RoundResult result);
   bool stopped(Stop stop);
   void teardown_stopped(Stop stop);

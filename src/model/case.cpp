@@ -79,6 +79,10 @@ Strings memory_to_read(const Variant& variant, bool all) {
   return names;
 }
 
+bool expects_any(const Variant& variant, std::initializer_list<std::int32_t> errors) {
+  return variant.expected.error && has(errors, *variant.expected.error);
+}
+
 bool passes_doubles(const Variant& variant) {
   const auto is_double_value = [](const Argument& argument) {
     const auto* value = std::get_if<ValueArgument>(&argument);

@@ -163,6 +163,7 @@ std::string build_options(const Program& program);
 Sizes grid_of(const Variant& variant, const Memory& memory);
 /// What is checked; in a case that checks no memory, all that a kernel may have written.
 Strings memory_to_read(const Variant& variant, bool all = false);
+bool expects_any(const Variant& variant, std::initializer_list<std::int32_t> errors);
 bool passes_doubles(const Variant& variant);
 
 }  // namespace clrepro

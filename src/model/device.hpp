@@ -11,8 +11,9 @@ struct Driver {
   std::string library;        ///< as it goes to dlopen; empty when the .icd file names none
   DriverVariables variables;  ///< for its workers, on top of the user's
   Api api = Api::opencl;
-  bool may_be_absent = false;  ///< it is only a name that is tried
-  bool is_checker = false;     ///< no library, but the worker's own back end
+  bool may_be_absent = false;    ///< it is only a name that is tried
+  bool is_checker = false;       ///< no library, but the worker's own back end
+  std::string sealed_variables;  ///< the user's variables with this prefix do not reach it
 };
 
 /// Whether a variable of this name can change what a driver does, and so belongs in the record.

@@ -92,6 +92,8 @@ struct DeviceIdentity {
   bool operator==(const DeviceIdentity&) const = default;
 };
 
+constexpr const char* kSubGroupSizeProperty = "CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE";
+
 struct KernelInfo {
   std::string name;
   Properties properties;

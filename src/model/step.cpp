@@ -134,6 +134,13 @@ long double group_size(const Launch& launch) {
   return size;
 }
 
+bool has_uneven_groups(const Launch& launch) {
+  for (std::size_t axis = 0; axis < launch.local.size(); ++axis) {
+    if (launch.local[axis] != 0 && launch.global[axis] % launch.local[axis] != 0) return true;
+  }
+  return false;
+}
+
 long double local_argument_bytes(const Launch& launch) {
   long double bytes = 0;
   for (const Argument& argument : launch.arguments) {

@@ -174,5 +174,6 @@ bool passes_memory(const Launch& launch, const std::string& name);
 /// The work-items of one group; 1 when the driver chooses. These two are wide enough not to overflow.
 long double group_size(const Launch& launch);
 long double local_argument_bytes(const Launch& launch);
+bool has_uneven_groups(const Launch& launch);
 
 }  // namespace clrepro

@@ -9,9 +9,9 @@
 
 namespace clrepro {
 
-enum class Blame { kernel_bug, driver_bug, wrong_expectation, no_failure, inconclusive };
-constexpr std::array<std::string_view, 5> kBlameNames{"kernel-bug", "driver-bug", "wrong-expectation", "no-failure",
-                                                      "inconclusive"};
+enum class Blame { kernel_bug, driver_bug, wrong_expectation, no_failure, inconclusive, not_portable };
+constexpr std::array<std::string_view, 6> kBlameNames{"kernel-bug", "driver-bug",   "wrong-expectation",
+                                                      "no-failure", "inconclusive", "not-portable"};
 
 enum class Weight {
   hint,     ///< worth knowing; it decides nothing

@@ -57,7 +57,7 @@ auto fields(OpenRequest& v) {
 auto fields(BuildRequest& v) {
   return std::tie(v.is_il, v.options, v.is_binary, v.program, v.role, v.link_options, v.reload, v.save_binary, v.file);
 }
-auto fields(KernelsRequest& v) { return std::tie(v.names, v.describe_parameters); }
+auto fields(KernelsRequest& v) { return std::tie(v.names, v.describe_parameters, v.sub_group_launches); }
 auto fields(RoundRequest& v) { return std::tie(v.memory, v.steps, v.read_back, v.fill_byte, v.timed, v.compared); }
 auto fields(ReleaseRequest& v) { return std::tie(v.memory_only, v.keep_program, v.stay_warm); }
 auto fields(PlatformListing& v) { return std::tie(v.properties, v.devices, v.listing_error); }

@@ -43,6 +43,7 @@ struct KernelsRequest {
   Strings names;
   /// Adds the properties "name N", "type N", "qualifier N" and "space N" for each parameter that the driver knows.
   bool describe_parameters = false;
+  std::vector<Launch> sub_group_launches;  ///< for each, its kernel gets the size of a sub-group as a property
 };
 
 /// A part of a memory that the case has expected values for.

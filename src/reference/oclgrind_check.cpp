@@ -25,6 +25,8 @@ constexpr std::string_view kStrayAdvice = "check the index against the size, and
 constexpr std::string_view kUninitialisedAdvice = "give each variable and all local memory a value before it is read";
 constexpr std::array kDiagnoses{
     Diagnosis{"data race", "data-race", "a barrier must stand between the two accesses, or they must be atomic"},
+    Diagnosis{"aligned", "misaligned", "use vload and vstore, or align the address to its type"},
+    Diagnosis{"without waiting", "missing-wait", "call wait_group_events before the data is used"},
     Diagnosis{"Invalid read", "stray-access", kStrayAdvice},
     Diagnosis{"Invalid write", "stray-access", kStrayAdvice},
     Diagnosis{"exceeds static array size", "stray-access", kStrayAdvice},
@@ -56,15 +58,20 @@ Run run_checked(Driver driver, const char* check, Case subject, Variant variant,
 std::vector<Finding> oclgrind_findings(const std::string& log, const Program& program) {
   std::vector<Finding> messages;
   bool in_message = false;
+  std::string unknown;
   for (const std::string& line : split_lines(log)) {
     if (!line.empty() && line[0] != '\t' && line[0] != ' ') {
       const auto* diagnosis = std::find_if(kDiagnoses.begin(), kDiagnoses.end(),
                                            [&](const Diagnosis& one) { return contains(line, one.mark); });
       in_message = diagnosis != kDiagnoses.end();
       const std::string what = replace_all(line.substr(0, line.find(" address 0x")), " at ", " in ");
+      unknown = in_message ? "" : what;
       if (in_message)
         messages.push_back(
             {std::string(diagnosis->rule), Weight::witness, fmt::format("{}; {}", what, diagnosis->advice)});
+    } else if (!unknown.empty() && trim(line).starts_with("Kernel:")) {
+      messages.push_back({"unknown-message", Weight::doubt, "Oclgrind reports: " + std::exchange(unknown, "")});
+      in_message = true;
     } else if (in_message && trim(line).starts_with("At line ") && !version_in(line).empty()) {
       Finding& finding = messages.back();
       const std::size_t number = version_in(line)[0];
@@ -104,7 +111,7 @@ std::optional<Driver> find_oclgrind() {
   for (const fs::path& prefix : prefixes) {
     for (const char* folder : {"lib/oclgrind", "lib", "lib64"}) {
       const fs::path library = prefix / folder / "liboclgrind-rt-icd.so";
-      if (is_file(library)) return Driver{library, library};
+      if (is_file(library)) return Driver{.origin = library, .library = library, .sealed_variables = "OCLGRIND_"};
     }
   }
   return std::nullopt;

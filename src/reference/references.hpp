@@ -14,7 +14,7 @@ struct References {
   bool are_named() const { return !devices.empty() || !icds.empty(); }
 };
 
-/// The devices that they name, but for the suspect.
-std::vector<Device> reference_devices(Runner& runner, const References& references, const Device& suspect);
+/// The devices that they name, but for the one under test.
+std::vector<Device> reference_devices(Runner& runner, const References& references, const DeviceIdentity& tested);
 
 }  // namespace clrepro

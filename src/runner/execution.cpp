@@ -5,6 +5,7 @@
 #include "plan/memory_plan.hpp"
 #include "source/program_text.hpp"
 #include "util/error.hpp"
+#include "util/lookup.hpp"
 
 namespace clrepro {
 
@@ -53,9 +54,28 @@ Exchange Execution::ask(const Request& request, Parts bulk, Deadline deadline) {
 std::string Execution::program_key() const {
   std::string key = fmt::format("{} {} {} {}", device_.platform_index, device_.device_index,
                                 variant_.expected.time.has_value(), subject_.name);
+  // Two cases of one name, such as candidates of a reduction, differ only in their text.
+  for (const Program* unit : units_of(variant_)) {
+    key += fmt::format(" {}", std::hash<std::string_view>()(program_code(subject_, *unit).view()));
+    for (const std::string& header : unit->headers)
+      key += fmt::format(" {}", std::hash<std::string_view>()(subject_.files.at(header).view()));
+  }
   if (!device_.is_checker()) return key;
   for (const Property& property : device_.properties) key += "\n" + property.value;
   return key;
+}
+
+/// The checker needs the size of a sub-group, which a driver may choose for each kernel.
+std::vector<Launch> Execution::sub_group_launches() const {
+  std::vector<Launch> launches;
+  if (device_.limit("CL_DEVICE_MAX_NUM_SUB_GROUPS").value_or(0) == 0 || !uses_sub_groups(subject_, variant_))
+    return launches;
+  for (const Step& step : variant_.steps) {
+    const Launch* launch = step.launch();
+    if (launch != nullptr && !launch->local.empty() && find_by(launches, &Launch::kernel, launch->kernel) == nullptr)
+      launches.push_back({.kernel = launch->kernel, .local = launch->local});
+  }
+  return launches;
 }
 
 bool Execution::prepare() {
@@ -91,10 +111,12 @@ bool Execution::prepare() {
   judge_.run().build_log = built_->build_log;
   if (!judge_.built()) return false;
 
-  const Exchange creating = ask(KernelsRequest{kernel_names(variant_.steps)}, {}, deadline);
+  const Exchange creating = ask(
+      KernelsRequest{.names = kernel_names(variant_.steps), .sub_group_launches = sub_group_launches()}, {}, deadline);
   const auto* created = creating.reply_as<Kernels>();
   if (created == nullptr) judge_.kernels_stopped(stop_of(creating));
-  return created != nullptr && judge_.kernels_made(created->kernels);
+  if (created != nullptr) judge_.kernels_made(created->kernels);
+  return created != nullptr;
 }
 
 bool Execution::build(const Program& unit, BuildRequest request, Deadline deadline) {

@@ -24,6 +24,7 @@ class Execution {
   Exchange ask(const Request& request, Parts bulk, Deadline deadline);
   Deadline next_deadline() { return deadline_in(judge_.run().timeout_seconds); }
   std::string program_key() const;
+  std::vector<Launch> sub_group_launches() const;
   bool prepare();
   bool build(const Program& unit, BuildRequest request, Deadline deadline);
   bool run_round();

@@ -26,8 +26,11 @@ Command worker_command(const Driver& driver, const RunnerSettings& settings, con
     write_tree(scratch, {{"vendors/driver.icd", Blob(driver.library + "\n")}});
   }
   const Sandbox& sandbox = settings.sandbox;
-  variables.merge(
-      worker_variables(sandbox.inherited_variables(), scratch, settings.keep_caches && !sandbox.confines()));
+  Variables inherited = sandbox.inherited_variables();
+  std::erase_if(inherited, [&](const auto& entry) {
+    return !driver.sealed_variables.empty() && entry.first.starts_with(driver.sealed_variables);
+  });
+  variables.merge(worker_variables(std::move(inherited), scratch, settings.keep_caches && !sandbox.confines()));
   const std::string role = driver.is_checker ? kCheckerName : name_of(driver.api);
   return sandbox.apply({{installed_helper("clrepro-worker"), CLREPRO_VERSION, role}, variables, scratch}, scratch,
                        driver.library);

@@ -23,6 +23,7 @@ KernelParameter parameter_from(const CDeclaration& declared, CTokenSpan tokens) 
   KernelParameter parameter{declared.name, declaration_text(tokens), type.kind, type.element, type.size};
   parameter.image_kind = type.image_kind;
   parameter.sure = type.sure && all_sure(tokens);
+  parameter.is_constant = type.space == "constant";
   parameter.is_write_only = type.access == "write_only";
   parameter.is_read_only = type.kind == ParameterKind::image ? type.access.empty() || type.access == "read_only"
                                                              : type.is_const || type.space == "constant";

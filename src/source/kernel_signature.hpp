@@ -21,7 +21,8 @@ struct KernelParameter {
   std::uint32_t image_kind = 0;     ///< OpenCL's constant
   bool is_read_only = false;
   bool is_write_only = false;
-  bool sure = false;  ///< that every driver sees it so
+  bool is_constant = false;  ///< it points to the constant address space
+  bool sure = false;         ///< that every driver sees it so
 };
 
 struct KernelSignature {

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "source/source_text.hpp"
+#include "source/spirv.hpp"
 #include "util/encoding.hpp"
 #include "util/sha256.hpp"
 
@@ -45,6 +48,19 @@ std::string searchable_code(const Case& subject, const Variant& variant) {
   std::string code = searchable_code(subject, variant.program);
   for (const Program& program : variant.more_programs) code += "\n" + searchable_code(subject, program);
   return code;
+}
+
+bool computes_with_given_doubles(const Case& subject, const Variant& variant) {
+  return passes_doubles(variant) && std::ranges::any_of(units_of(variant), [&](const Program* unit) {
+           if (unit->language == Language::opencl_c) return contains(searchable_code(subject, *unit), "double");
+           const auto module = describe_spirv(program_code(subject, *unit).view());
+           return !module || module->needs(spv::Capability::Float64);
+         });
+}
+
+bool uses_sub_groups(const Case& subject, const Variant& variant) {
+  const std::string code = searchable_code(subject, variant);
+  return contains(code, "sub_group") || contains(code, "Subgroup");
 }
 
 }  // namespace clrepro

@@ -21,4 +21,9 @@ std::string searchable_code(const Case& subject, const Program& program);
 
 std::string searchable_code(const Case& subject, const Variant& variant);
 
+/// Whether the case hands doubles to a program that knows them as such. To one that does not, they are just bytes.
+bool computes_with_given_doubles(const Case& subject, const Variant& variant);
+
+bool uses_sub_groups(const Case& subject, const Variant& variant);
+
 }  // namespace clrepro

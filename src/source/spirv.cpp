@@ -58,15 +58,26 @@ std::vector<SpirvInstruction> spirv_instructions(std::string_view bytes) {
   return std::move(reader.instructions);
 }
 
+bool is_known_spirv(std::string_view bytes) {
+  std::vector<std::uint32_t> words(bytes.size() / 4);
+  std::memcpy(words.data(), bytes.data(), 4 * words.size());
+  const std::unique_ptr<spv_context_t, decltype(&spvContextDestroy)> context(spvContextCreate(SPV_ENV_UNIVERSAL_1_6),
+                                                                             &spvContextDestroy);
+  return spvBinaryParse(context.get(), nullptr, words.data(), words.size(), nullptr, nullptr, nullptr) == SPV_SUCCESS;
+}
+
 std::optional<SpirvModule> describe_spirv(std::string_view bytes) {
   if (bytes.size() % 4 != 0 || !has_spirv_header(bytes)) return std::nullopt;
   const Lane version = LaneView(Scalar::u32, bytes)[1];
   SpirvModule module{version_in(fmt::format("{}.{}", version >> 16U & 0xFFU, version >> 8U & 0xFFU))};
   for (const auto& [operation, operands] : spirv_instructions(bytes)) {
-    if (operation != spv::Op::OpCapability || operands.empty()) break;
-    const auto capability = static_cast<spv::Capability>(LaneView(Scalar::u32, operands)[0]);
-    module.uses_half |= capability == spv::Capability::Float16;
-    module.uses_double |= capability == spv::Capability::Float64;
+    if (operands.empty()) continue;
+    const Lane first = LaneView(Scalar::u32, operands)[0];
+    if (operation == spv::Op::OpCapability) module.capabilities.push_back(static_cast<spv::Capability>(first));
+    if (operation != spv::Op::OpMemoryModel) continue;
+    if (static_cast<spv::AddressingModel>(first) == spv::AddressingModel::Physical32) module.address_bits = 32;
+    if (static_cast<spv::AddressingModel>(first) == spv::AddressingModel::Physical64) module.address_bits = 64;
+    break;
   }
   return module;
 }

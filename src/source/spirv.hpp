@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "util/lookup.hpp"
 #include "util/version.hpp"
 
 namespace clrepro {
@@ -12,12 +13,17 @@ namespace clrepro {
 /// What a SPIR-V module says that it needs.
 struct SpirvModule {
   Version version;
-  bool uses_double = false;
-  bool uses_half = false;
+  std::vector<spv::Capability> capabilities;
+  unsigned address_bits = 0;  ///< 0 when it does not say
+
+  bool needs(spv::Capability capability) const { return has(capabilities, capability); }
 };
 
 /// Nothing when the bytes are not SPIR-V. The module is not validated: a driver may be the one to refuse it.
 std::optional<SpirvModule> describe_spirv(std::string_view bytes);
+
+/// Whether our SPIRV-Tools know every opcode and operand of the module. If not, it may just be newer than they are.
+bool is_known_spirv(std::string_view bytes);
 
 struct SpirvInstruction {
   spv::Op operation;

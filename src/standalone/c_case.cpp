@@ -8,6 +8,7 @@
 #include "standalone/c_round.hpp"
 #include "util/lookup.hpp"
 
+#include "judge/limits.hpp"
 #include "source/program_text.hpp"
 #include "util/sha256.hpp"
 #include "util/table.hpp"
@@ -156,7 +157,8 @@ class Translator {
 
   void add_requirements(Strings& lines) {
     Strings extensions = variant_->requirements.extensions;
-    if (passes_doubles(*variant_) && !has(extensions, "cl_khr_fp64")) extensions.emplace_back("cl_khr_fp64");
+    if (computes_with_given_doubles(subject_, *variant_) && !has(extensions, "cl_khr_fp64"))
+      extensions.emplace_back("cl_khr_fp64");
     for (const std::string& extension : extensions) {
       pool_.need({"require_extension"});
       if (extension.starts_with("__")) pool_.need({"features", "named_versions"});
@@ -198,7 +200,8 @@ class Translator {
     for (const auto& [limit, needed] : needs) {
       if (variant_->expected.error && limit != "IMAGE_SUPPORT") continue;
       pool_.need({"require_limit"});
-      lines.push_back(fmt::format("REQUIRE(CL_DEVICE_{}, {});", limit, needed));
+      const bool is_tried = limit != "IMAGE_SUPPORT" && needed <= kMostBytesTried;
+      lines.push_back(fmt::format("{}(CL_DEVICE_{}, {});", is_tried ? "EXCUSE" : "REQUIRE", limit, needed));
     }
   }
 

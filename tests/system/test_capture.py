@@ -241,7 +241,7 @@ def test_a_reference_finds_a_wrong_result(capture, only_case, faulty_icd, oclgri
 
 
 def test_a_reference_blames_neither_rounding_nor_chance(capture, faulty_icd, oclgrind, tmp_path):
-    rounds = "kernel void k(global float *data, int turn) { data[get_global_id(0)] = 1.5f; }"
+    rounds = "kernel void k(global float *data, int turn) { data[get_global_id(0)] = sqrt(2.25f); }"
     document = capture(faulty_icd("wrong@read,if=turn"), ["--reference-icd", oclgrind], "given", rounds, "")
     assert (document["agreeing"], document["bundles"]) == (1, [])
     flaky = faulty_icd(f"wrong@read,if=turn,every=2,counter={tmp_path}/reads")

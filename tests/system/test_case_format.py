@@ -165,8 +165,8 @@ def test_lawful_refusals_are_unsupported(clrepro, make_case, drivers, driver):
         "image-format": {"/memory/odd": {"image": "2d", "size": [4, 4], "order": "RGBx", "channel": "UNORM_SHORT_555"}},
         "alignment": {"/memory/part": {"parent": "in", "offset": 1, "type": "int", "count": 2}},
         "local-memory": {"/program": {"source": "local.cl"}, "/steps/0/args/0": {"local": 1 << 30}}}
-    if driver == "oclgrind":  # it takes every format
-        del variants["image-format"]
+    if driver == "oclgrind":  # it takes every format, and larger images than it states
+        del variants["image-format"], variants["image-size"]
     case = make_case(variants=variants, files={"local.cl": "kernel void twice(local int *a, global int *b) {}"})
     chosen = [word for name in variants for word in ("--variant", name)]
     runs = clrepro.json("run", case, "--icd", drivers[driver], *chosen, code=125)["runs"]

@@ -156,7 +156,7 @@ def test_a_launch_too_large_is_checked_in_part_with_its_last_group(clrepro, make
     case = kernel_case(make_case, "if (g == get_global_size(0) - 1) out[g] = 1;",
                        steps=[{**LAUNCH, "global": [1 << 30]}])
     run = check(clrepro, case, "--timeout", 3)
-    assert found(run) == [("out-of-bounds", "witness", 4)]
+    assert found(run) == [("stray-access", "witness", 4)]
     assert 0 < run["check"]["groups_checked"] < run["check"]["groups_total"] == 1 << 24
     assert run["check"]["unchecked"]["obstacle"] == "out-of-time"
 
@@ -179,7 +179,7 @@ def test_a_bundle_keeps_its_findings_and_replays_in_the_sandbox(clrepro, make_ca
     bundle = tmp_path / "bundle.zip"
     clrepro("pack", kernel_case(make_case, "out[g] = in[g + 1];"), "--device", "checker", "-o", bundle, code=0)
     assert "past the end of in" in clrepro("show", bundle).stdout
-    assert found(check(clrepro, bundle)) == [("out-of-bounds", "witness", 4)]
+    assert found(check(clrepro, bundle)) == [("stray-access", "witness", 4)]
 
 
 def test_the_worker_brings_no_library_for_it():

@@ -26,25 +26,25 @@ FAULTS = {
                      "p[l / 2] = g; // here", "", CL2),
     "assumed sub-group size": ("data-race", "local int t[64];\n t[l] = g;\n sub_group_barrier(CLK_LOCAL_MEM_FENCE);\n"
                                "out[g] = t[l ^ 16]; // here", "", CL2),
-    "past a buffer": ("out-of-bounds", "out[g] = in[g + 1]; // here"),
-    "far past a buffer": ("out-of-bounds", "out[g * 100000L] = 1; // here"),
-    "vload": ("out-of-bounds", "out[g] = vload4(0, in + g).w; // here"),
-    "local array": ("out-of-bounds", "local int t[64], u[64];\n t[l + 1] = u[l] = g; // here"),
-    "private array": ("out-of-bounds", "int p[4] = {1, 2, 3, 4}, *q = p;\n out[g] = q[in[g] % 5]; // here"),
-    "constant array": ("out-of-bounds", "constant int *p = table;\n out[g] = p[l]; // here",
+    "past a buffer": ("stray-access", "out[g] = in[g + 1]; // here"),
+    "far past a buffer": ("stray-access", "out[g * 100000L] = 1; // here"),
+    "vload": ("stray-access", "out[g] = vload4(0, in + g).w; // here"),
+    "local array": ("stray-access", "local int t[64], u[64];\n t[l + 1] = u[l] = g; // here"),
+    "private array": ("stray-access", "int p[4] = {1, 2, 3, 4}, *q = p;\n out[g] = q[in[g] % 5]; // here"),
+    "constant array": ("stray-access", "constant int *p = table;\n out[g] = p[l]; // here",
                        "constant int table[3] = {1, 2, 3};"),
-    "row of a matrix": ("out-of-bounds", "int t[9][8] = {0};\n out[g] = t[0][l % 9]; // here"),
-    "null pointer": ("out-of-bounds", "global int *p = g < 9 ? out : 0;\n p[g] = 1; // here"),
+    "row of a matrix": ("stray-access", "int t[9][8] = {0};\n out[g] = t[0][l % 9]; // here"),
+    "null pointer": ("stray-access", "global int *p = g < 9 ? out : 0;\n p[g] = 1; // here"),
     "misaligned vector": ("misaligned", "if (g < 60) out[g] = ((global const int4 *)(in + 1))[g].x; // here"),
-    "barrier under a condition": ("divergence", "if (l < 32)\n barrier(CLK_LOCAL_MEM_FENCE); // here"),
-    "one barrier through two calls": ("divergence", "if (l < 32) wait(); // here\n else wait();",
+    "barrier under a condition": ("barrier-divergence", "if (l < 32)\n barrier(CLK_LOCAL_MEM_FENCE); // here"),
+    "one barrier through two calls": ("barrier-divergence", "if (l < 32) wait(); // here\n else wait();",
                                       "void wait(void) { barrier(CLK_LOCAL_MEM_FENCE); }"),
-    "collective under a condition": ("divergence", "if (l & 1)\n out[g] = sub_group_reduce_add(g); // here", "", CL2),
-    "broadcast from several": ("divergence", "out[g] = work_group_broadcast(g, l); // here", "", CL2),
-    "unset scalar": ("uninitialised", "int x;\n if (in[g] > 3) x = 7;\n out[g] = x; // here"),
-    "unset local memory": ("uninitialised", "local int t[64];\n if (l < 60) t[l] = g;\n" + LOCAL +
+    "collective under a condition": ("barrier-divergence", "if (l & 1)\n out[g] = sub_group_reduce_add(g); // here", "", CL2),
+    "broadcast from several": ("barrier-divergence", "out[g] = work_group_broadcast(g, l); // here", "", CL2),
+    "unset scalar": ("uninitialised-value", "int x;\n if (in[g] > 3) x = 7;\n out[g] = x; // here"),
+    "unset local memory": ("uninitialised-value", "local int t[64];\n if (l < 60) t[l] = g;\n" + LOCAL +
                            "int x = t[63 - l]; // here\n out[g] = sqrt((float)x);"),
-    "branch on an unset value": ("uninitialised", "int p[4];\n p[in[g] & 1] = 1;\n if (p[2] > 0) // here\n"
+    "branch on an unset value": ("uninitialised-value", "int p[4];\n p[in[g] & 1] = 1;\n if (p[2] > 0) // here\n"
                                  "out[g] = 1;"),
     "shuffle past the end": ("absent-work-item", "out[g] = sub_group_shuffle_down(g, 1); // here", "", CL2),
     "overflow": ("signed-overflow", "out[g] = in[g] * 0x1234567 / 3; // here"),
@@ -112,11 +112,11 @@ def test_a_sub_buffer_has_its_own_bounds_and_its_parents_races(clrepro, make_cas
     memory = {**MEMORY, "part": {"type": "int", "parent": "out", "offset": 32, "count": 64}}
     steps = [{**LAUNCH, "args": ["out", "part"]}]
     run = check(clrepro, kernel_case(make_case, "int x = in[g];\n out[g] = x + 1;", memory=memory, steps=steps))
-    assert found(run) == [("out-of-bounds", "witness", 4), ("data-race", "witness", 4)]
+    assert found(run) == [("stray-access", "witness", 4), ("data-race", "witness", 4)]
 
 
 @pytest.mark.parametrize("read, rule", [
-    ("read_imageui(image, (int2)(g, 0)).x", "out-of-bounds"),
+    ("read_imageui(image, (int2)(g, 0)).x", "stray-access"),
     ("read_imagef(image, (int2)(0, 0)).x", "image-access"),
     ("read_imageui(image, linear, (float2)(1, 1)).x", "image-access")])
 def test_a_wrong_image_read(read, rule, clrepro, make_case):

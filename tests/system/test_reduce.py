@@ -108,7 +108,7 @@ def test_spirv_goes_through_spirv_reduce(clrepro, archive, faulty_icd, intel, ne
                           "--reference-icd", intel, code=0)
     assert result["after"]["lines"] < result["before"]["lines"]
     assert "OpEntryPoint" in (tmp_path / "small/kernel.spvasm").read_text()
-    assert [note for note in result["notes"] if "Oclgrind could not check" in note]
+    assert not [note for note in result["notes"] if "could not be checked" in note]
     assert [clrepro.one_run("small", one)["outcome"] for one in (icd, intel)] == ["mismatch", "pass"]
 
 
@@ -135,8 +135,8 @@ def test_ctrl_c_leaves_the_best_so_far(clrepro, noisy, faulty_icd, tmp_path):
 
 
 def test_what_is_no_driver_bug_is_refused(clrepro, make_case, archive, faulty_icd, oclgrind, tmp_path):
-    def refusal(case, icd, code):
-        message = clrepro("reduce", case, "-o", "small", "--icd", icd, code=code).stderr
+    def refusal(case, icd, code, **options):
+        message = clrepro("reduce", case, "-o", "small", "--icd", icd, code=code, **options).stderr
         assert not (tmp_path / "small").exists()
         return message
 
@@ -148,7 +148,7 @@ def test_what_is_no_driver_bug_is_refused(clrepro, make_case, archive, faulty_ic
     assert "no failure to keep" in refusal(make_case(), oclgrind, 2)
     assert "bug of its own" in refusal(archive / "user-missing-barrier", faulty_icd(), 2)
     assert "fails on the reference" in refusal(wrong, faulty_icd(), 2)
-    assert "against another driver" in refusal(wrong, oclgrind, 125)
+    assert "against another driver" in refusal(wrong, oclgrind, 125, env={"PATH": tmp_path})
     assert "no more than OpenCL allows" in refusal(floats, faulty_icd("wrong@read,if=sqrt"), 2)
     assert "trivial kernel" in refusal(make_case(), faulty_icd("wrong@read"), 125)
 

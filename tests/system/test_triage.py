@@ -1,6 +1,7 @@
 """Whose bug it is. CLREPRO_FULL_MATRIX=1 triages every cell of the archive's matrix, and not just a few."""
 import json
 import os
+import shutil
 
 import pytest
 
@@ -48,7 +49,7 @@ def test_the_users_mistake_is_found_with_its_line(case, rule, lines, clrepro, ar
 @pytest.mark.parametrize("body, rule, line", [
     ("if (i < 3) barrier(CLK_LOCAL_MEM_FENCE);\nout[i] = 2 * in[i]; }", "barrier-divergence", 3),
     ("int sum;\nout[i] = sum + 2 * in[i]; }", "uninitialised-value", 4),
-    ("out[i] += 2 * in[i]; }", "unwritten-read", None)])
+    ("out[i] += 2 * in[i]; }", "unwritten-read", 3)])
 def test_other_mistakes_outrank_a_crash(body, rule, line, clrepro, make_case, faulty_icd, intel, oclgrind):
     case = make_case(kernel=START + body,
                      steps=[{"kernel": "twice", "global": [16], "local": [8], "args": ["in", "out"]}])
@@ -57,10 +58,11 @@ def test_other_mistakes_outrank_a_crash(body, rule, line, clrepro, make_case, fa
     assert triage["verdict"] == "kernel-bug" and (rule, line) in places(triage, "witness"), triage
 
 
-def test_guard_zones_see_what_oclgrind_cannot_run(clrepro, make_case, pocl, intel):
+def test_guard_zones_see_what_nothing_else_can_run(clrepro, make_case, pocl, intel, tmp_path):
+    (tmp_path / "ld").symlink_to(shutil.which("ld"))
     case = make_case(kernel=START + "out[i] = 2 * in[i]; if (i == 15) out[17] = 1; }",
                      requires={"platform": "Intel|Portable"})
-    triage = clrepro.json("triage", case, "--icd", intel, "--reference-icd", pocl, code=0)
+    triage = clrepro.json("triage", case, "--icd", intel, "--reference-icd", pocl, env={"PATH": tmp_path}, code=0)
     assert (triage["verdict"], places(triage, "witness")) == ("kernel-bug", [("stray-write", None)])
     assert any(line.startswith("Oclgrind could not check") for line in triage["evidence"])
 
@@ -68,7 +70,7 @@ def test_guard_zones_see_what_oclgrind_cannot_run(clrepro, make_case, pocl, inte
 def test_a_wrong_expectation_needs_an_independent_device(clrepro, make_case, faulty_icd, intel, oclgrind):
     case = make_case(expected={"memory": {"out": {"values": [0, 2, 5]}}})
     assert clrepro.json("triage", case, "--icd", intel, "--reference-icd", oclgrind)["verdict"] == "wrong-expectation"
-    twin = clrepro.json("triage", make_case(), "--icd", faulty_icd("segv@launch,if=twice"),
+    twin = clrepro.json("triage", make_case(), "--icd", faulty_icd("error@launch,if=twice,code=-48"),
                         "--reference-icd", oclgrind)
     assert twin["verdict"] == "inconclusive" and "no independent" in twin["reason"]
 
@@ -79,7 +81,7 @@ def test_rounding_and_a_broken_set_up_are_not_driver_bugs(clrepro, make_case, fa
                        steps=[{"kernel": "k", "global": [1], "args": ["out"]}],
                        expected={"memory": {"out": {"fill": 2}}})
     rounding = clrepro.json("triage", floats, "--icd", faulty_icd("wrong@read,if=sqrt"), "--reference-icd", intel)
-    assert (rounding["verdict"], places(rounding, "doubt")) == ("inconclusive", [("exact-floats", None)])
+    assert (rounding["verdict"], places(rounding, "doubt")) == ("not-portable", [("bounded-error", 1)])
     broken = clrepro.json("triage", make_case(), "--icd", faulty_icd("wrong@read"), "--reference-icd", intel)
     assert broken["verdict"] == "inconclusive" and "trivial kernel" in broken["reason"]
 

@@ -74,18 +74,20 @@ class FakeWorker : public Worker {
 
  private:
   Exchange converse(const Request& request, Parts bulk, Deadline /*deadline*/) override {
-    Exchange exchange = std::visit(
-        Overloaded{
-            [&](const OpenRequest&) { return script_.opening.value_or(Exchange{.reply = Opened{}}); },
-            [&](const BuildRequest&) { return build(bulk.at(0)); },
-            [&](const KernelsRequest& asked) {
-              Kernels made;
-              for (const std::string& name : asked.names) made.kernels.push_back({name, script_.kernel});
-              return Exchange{.reply = made};
-            },
-            [&](const RoundRequest&) { return round(); },
-            [](const OneOf<LoadRequest, ReleaseRequest, QuitRequest> auto&) { return Exchange{.reply = Done{}}; }},
-        request);
+    Exchange exchange =
+        std::visit(Overloaded{[&](const OpenRequest&) { return script_.opening.value_or(Exchange{.reply = Opened{}}); },
+                              [&](const BuildRequest&) { return build(bulk.at(0)); },
+                              [&](const KernelsRequest& asked) {
+                                Kernels made;
+                                for (const std::string& name : asked.names)
+                                  made.kernels.push_back({name, script_.kernel});
+                                return Exchange{.reply = made};
+                              },
+                              [&](const RoundRequest&) { return round(); },
+                              [](const OneOf<LoadRequest, ReleaseRequest, ReportRequest, QuitRequest> auto&) {
+                                return Exchange{.reply = Done{}};
+                              }},
+                   request);
     alive_ = exchange.reply.has_value();
     return exchange;
   }

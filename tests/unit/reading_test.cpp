@@ -106,7 +106,8 @@ TEST_CASE("a SPIR-V module that is newer than the library is read") {
   const std::string_view bytes(reinterpret_cast<const char*>(words.data()), 4 * words.size());
 
   const SpirvModule module = describe_spirv(bytes).value_or(SpirvModule{});
-  CHECK((module.uses_double && !module.uses_half && module.version == version_in("1.9")));
+  CHECK((module.needs(spv::Capability::Float64) && !module.needs(spv::Capability::Float16) &&
+         module.version == version_in("1.9")));
   const std::vector<KernelSignature> kernels = spirv_signatures(bytes);
   REQUIRE((kernels.size() == 1 && kernels[0].parameters.size() == 1));
   CHECK(kernels[0].parameters[0].declaration == "double");

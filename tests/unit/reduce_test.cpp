@@ -1,12 +1,10 @@
 #include <doctest/doctest.h>
 
 #include "cases.hpp"
-#include "commands/reduce/floats.hpp"
 #include "commands/reduce/passes.hpp"
 #include "commands/reduce/same_failure.hpp"
 #include "commands/reduce/source.hpp"
 #include "commands/reduce/warm_worker.hpp"
-#include "judge/comparison.hpp"
 #include "source/program_text.hpp"
 
 namespace clrepro {
@@ -209,20 +207,6 @@ TEST_CASE("reduce: a failure is sought past others while rounds are left") {
   };
   CHECK(sought(2) == "other");
   CHECK(sought(9) == "third");
-}
-
-TEST_CASE("reduce: rounding, a zero's sign, a flushed denormal and cancellation are no failure") {
-  const auto agree = [](double expected, double actual, const Tolerance& tolerance) {
-    return lanes_agree(Scalar::f32, float_lane(Scalar::f32, expected), float_lane(Scalar::f32, actual), tolerance);
-  };
-  const Tolerance narrow = narrow_tolerance(Scalar::f32, {}, {});
-  CHECK((agree(1, 1.000001, narrow) && agree(0.0, -0.0, narrow) && agree(1e-39, 0, narrow)));
-  CHECK((!agree(1, 1.001, narrow) && !agree(0, 1e-4, narrow)));
-  CHECK(!agree(1, 1.000001, narrow_tolerance(Scalar::f32, {0}, {})));
-  const Case subject =
-      failing_case_of("", R"("memory": {"x": {"type": "float", "count": 1, "init": {"fill": 1000}}})").subject;
-  const Tolerance wide = wide_tolerance(subject, {"x", 0, 1, FillValue{}, narrow});
-  CHECK((agree(0, 1e-4, wide) && !agree(0, 1, wide)));
 }
 
 }  // namespace clrepro

@@ -3,12 +3,11 @@
 #include <CL/cl.h>
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "judge/comparison.hpp"
 #include "judge/feature_refusals.hpp"
 #include "judge/wording.hpp"
 #include "model/features.hpp"
+#include "reference/checker.hpp"
 #include "util/lookup.hpp"
 
 namespace clrepro {
@@ -16,60 +15,48 @@ namespace {
 
 constexpr std::size_t kRoundsForVariation = 8;
 
-/// The median size of the values. The largest would not do: one stray value could then excuse any error.
-double typical_magnitude(LaneView lanes) {
-  constexpr std::size_t kSamples = 100'000;
-  std::vector<double> sizes;
-  for (std::size_t index = 0; index < lanes.size(); index += (lanes.size() / kSamples) | 1U) {
-    const auto size = static_cast<double>(std::abs(real_value(lanes.scalar(), lanes[index])));
-    if (std::isfinite(size) && size > 0) sizes.push_back(size);
-  }
-  if (sizes.empty()) return 0;
-  const auto middle = sizes.begin() + static_cast<std::ptrdiff_t>(sizes.size() / 2);
-  std::nth_element(sizes.begin(), middle, sizes.end());
-  return *middle;
-}
-
-/// Correct drivers round differently, and a sum that nearly cancels has an error the size of its terms'.
-Tolerance default_tolerance(const Memory& memory, const Blob& values, const Blob& before) {
-  const Scalar scalar = memory.type.scalar;
-  if (!is_float(scalar)) {
-    const bool is_rounded = memory.image() != nullptr && memory.image()->channel <= CL_UNORM_INT16;
-    return {is_rounded ? std::optional(1.0) : std::nullopt};
-  }
-  const LaneView now(scalar, values.view());
-  const LaneView earlier(scalar, before.view());
-  std::string written;
-  for (std::size_t index = 0; index < now.size(); ++index) {
-    if (index >= earlier.size() || now[index] != earlier[index]) append_lane(written, scalar, now[index]);
-  }
-  const double relative = scalar == Scalar::f16 ? 1e-2 : scalar == Scalar::f32 ? 1e-4 : 1e-9;
-  return {std::nullopt, relative * typical_magnitude({scalar, written}), relative};
-}
-
 /// The case, expecting what a run gave.
 Case expecting(Case subject, const Run& run, const Tolerance& given) {
   Variant& variant = subject.variants[0];
   for (ExpectedMemory& expected : variant.expected.memory) {
     const Memory& memory = memory_named(variant.memory, expected.name);
     const Blob& values = run.outputs.at(expected.name);
-    const Blob before = memory.init ? generate(*memory.init, memory.type.scalar, memory.lane_count()) : Blob();
     expected.data = data_of(values, memory.type.scalar);
-    expected.tolerance = given.is_exact() ? default_tolerance(memory, values, before) : given;
+    expected.tolerance = given;
   }
   return subject;
+}
+
+/// The values that the application got, as a run of the case that expects those of `reference`.
+Run observed_run(const Variant& observed, const Variant& reference) {
+  Run run{.outcome = Outcome::mismatch};
+  for (const ExpectedMemory& seen : observed.expected.memory) {
+    const Blob& values = run.outputs[seen.name] =
+        generate(seen.data, memory_named(observed.memory, seen.name).type.scalar, seen.count);
+    if (auto mismatch =
+            compare_memory(reference, *find_by(reference.expected.memory, &ExpectedMemory::name, seen.name), values))
+      run.mismatches.push_back(std::move(*mismatch));
+  }
+  return run;
 }
 
 /// The memories whose observed values miss what `reference` expects.
 Strings differing_memory(const Variant& observed, const Variant& reference) {
   Strings names;
-  for (const ExpectedMemory& seen : observed.expected.memory) {
-    const Blob values = generate(seen.data, memory_named(observed.memory, seen.name).type.scalar, seen.count);
-    if (compare_memory(reference, *find_by(reference.expected.memory, &ExpectedMemory::name, seen.name), values)) {
-      names.push_back(seen.name);
-    }
-  }
+  for (const Mismatch& mismatch : observed_run(observed, reference).mismatches) names.push_back(mismatch.memory);
   return names;
+}
+
+/// What the reader of the bundle should know of the checker's view.
+std::optional<std::string> caveat_of(const Assessment& assessment) {
+  if (assessment.fault)
+    return "the kernel has a fault of its own, which `clrepro triage` explains: " + assessment.fault->text;
+  if (assessment.unchecked)
+    return "the difference may be one that OpenCL allows, for the checker could not check: " +
+           assessment.unchecked->text;
+  if (assessment.standing == Standing::unsure)
+    return "the difference may be one that OpenCL allows; see `clrepro triage`";
+  return std::nullopt;
 }
 
 Case fit_for(const Device& reference, Case subject) {
@@ -123,12 +110,28 @@ void compare_with_reference(Bundler& bundler, CaseDraft draft, const SavedLaunch
   }
   if (witness == nullptr) throw NotCapturable(trouble);
 
+  // A tolerance from the command line is the user's own rule.
+  LawfulSamples rounding{.samples = {{}}};
+  if (tolerance.is_exact()) {
+    Checker checker({.sandbox = Sandbox::none()}, {.device = suspect == nullptr ? Properties() : suspect->properties});
+    Assessment assessment =
+        assess_mismatch(checker, draft.subject, draft.variant(), observed_run(observed.variants[0], draft.variant()));
+    if (assessment.standing == Standing::lawful) {
+      ++result.agreeing;
+      return;
+    }
+    if (const auto caveat = caveat_of(assessment)) draft.notes.push_back(*caveat);
+    if (assessment.standing) rounding = std::move(assessment.samples);
+  }
+  allow_lawful_rounding(draft.variant(), rounding);
+
   if (varies(bundler, fit_for(*witness, draft.subject), witness))
     return set_apart("its output varies from run to run on the reference");
   // If the suspect does not repeat what it gave the application, its output varies too.
   const Run again = bundler.replay(observed, suspect);
   if (has_results(again)) {
-    const Case steady = expecting(observed, again, tolerance);
+    Case steady = expecting(observed, again, tolerance);
+    allow_lawful_rounding(steady.variants[0], rounding);
     if (!differing_memory(observed.variants[0], steady.variants[0]).empty() || varies(bundler, steady, suspect)) {
       return set_apart("its output varies from run to run on the application's device");
     }

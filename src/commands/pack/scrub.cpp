@@ -5,9 +5,9 @@
 #include <set>
 
 #include "format/case_writer.hpp"
-#include "judge/comparison.hpp"
 #include "judge/wording.hpp"
 #include "model/literal.hpp"
+#include "reference/checker.hpp"
 #include "source/source_text.hpp"
 #include "util/encoding.hpp"
 #include "util/error.hpp"
@@ -15,9 +15,6 @@
 
 namespace clrepro {
 namespace {
-
-/// Two correct devices may differ by this much in a float.
-constexpr std::uint64_t kRoundingUlps = 1024;
 
 /// Calls `visit(memory, data, lane_count)` for every input that lists its values. The others are generated already.
 template <typename Visit>
@@ -51,15 +48,6 @@ RandomValues random_like(LaneView lanes, std::uint64_t seed) {
   return {seed, bound(lowest), bound(highest)};
 }
 
-bool is_more_than_rounding(const Run& run) {
-  return !run.unmet.empty() || std::any_of(run.mismatches.begin(), run.mismatches.end(), [](const Mismatch& mismatch) {
-    return !is_float(mismatch.scalar) ||
-           std::any_of(mismatch.first.begin(), mismatch.first.end(), [&](const WrongLane& lane) {
-             return ulp_distance(mismatch.scalar, lane.expected, lane.actual).value_or(UINT64_MAX) > kRoundingUlps;
-           });
-  });
-}
-
 class Scrubber {
  public:
   Scrubber(const Case& subject, Session& suspect, Session* reference, const RunSettings& settings)
@@ -91,6 +79,21 @@ class Scrubber {
   }
 
  private:
+  /// Whether new data has turned a wrong result into one that OpenCL allows, or into a fault of the kernel.
+  bool has_become_innocent(const Run& before, const Case& candidate, const Variant& variant, const Run& run) {
+    if (run.outcome != Outcome::mismatch || run.outputs == before.outputs) return false;
+    const Device& device = *suspect_.device_of(candidate, run);
+    Checker checker(settings_.runner, checker_settings_for(device.properties, run), settings_.options);
+    const Assessment now = assess_mismatch(checker, candidate, variant, run);
+    if (now.standing == Standing::outside) return false;
+    // Without the checker, a wrong float cannot be told from rounding.
+    if (now.unchecked)
+      return std::ranges::any_of(run.mismatches, [](const Mismatch& one) { return is_float(one.scalar); });
+    const Assessment earlier =
+        assess_mismatch(checker, best_.subject, *find_by(best_.subject.variants, &Variant::name, variant.name), before);
+    return now.fault ? !earlier.fault : now.standing < earlier.standing.value_or(Standing::outside);
+  }
+
   bool keep_if_same_failure(const Case& draft) {
     Case candidate = regenerate_case(draft);
     std::vector<Run> runs;
@@ -98,7 +101,7 @@ class Scrubber {
       for (Run& run : suspect_.run(candidate, variant, settings_.options)) {
         const Run& before = best_.runs.at(runs.size());
         if (run.outcome != before.outcome || run.signature != before.signature) return false;
-        if (is_more_than_rounding(before) && !is_more_than_rounding(run)) return false;
+        if (has_become_innocent(before, candidate, variant, run)) return false;
         runs.push_back(std::move(run));
       }
     }

@@ -57,6 +57,15 @@ Strings sources_of_checked_memory(const Variant& variant, const Json& steps, std
   return names;
 }
 
+/// Lanes that nothing wrote become zeros, or the fill byte would pass for input.
+Blob without_leftovers(Scalar scalar, const Blob& lanes) {
+  const LaneView view(scalar, lanes.view());
+  std::string cleaned;
+  for (std::size_t index = 0; index < view.size(); ++index)
+    append_lane(cleaned, scalar, view[index] == filled_lane(scalar) ? 0 : view[index]);
+  return Blob(std::move(cleaned));
+}
+
 /// The first steps give way to what they leave in memory, and the last to a check of what they would have read.
 Edits cut_edits(const Case& subject, const Snapshot& snapshot) {
   const Variant& variant = subject.variants[0];
@@ -73,7 +82,8 @@ Edits cut_edits(const Case& subject, const Snapshot& snapshot) {
       const Blob& lanes = state.at(memory.name);
       const Data before = memory.init.value_or(FillValue{filled_lane(memory.type.scalar)});
       if (lanes != generate(before, memory.type.scalar, memory.lane_count()))
-        memory.init = simplest_form(memory.type.scalar, lanes);
+        memory.init =
+            simplest_form(memory.type.scalar, memory.init ? lanes : without_leftovers(memory.type.scalar, lanes));
     }
     erase_steps(draft, 0, first);
   };

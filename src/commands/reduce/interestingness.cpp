@@ -5,6 +5,8 @@
 #include "commands/reduce/floats.hpp"
 #include "commands/reduce/same_failure.hpp"
 #include "commands/reduce/undefined_behaviour.hpp"
+#include "device/checker_device.hpp"
+#include "judge/lawfulness.hpp"
 #include "judge/signature.hpp"
 #include "judge/wording.hpp"
 #include "model/step_order.hpp"
@@ -17,7 +19,7 @@ namespace {
 
 /// Removing a loop's exit is a common edit, so a candidate gets only a few times what the best took.
 constexpr double kPatience = 4;
-constexpr double kLeastGuardSeconds = 0.5;
+constexpr double kLeastGuardSeconds = 1.5;
 constexpr double kLeastSuspectSeconds = 4;
 constexpr double kSuspectStartSeconds = 15;
 
@@ -30,8 +32,8 @@ class CandidateTest {
   }
 
   std::optional<FailingCase> run_all() {
-    const bool holds = inspect() && take_expected_values() && fails_on_suspect() && is_pinned() && references_agree() &&
-                       is_stable() && survives_controls();
+    const bool holds = inspect() && take_expected_values() && fails_on_suspect() && is_unlawful() && is_pinned() &&
+                       references_agree() && is_stable() && survives_controls();
     found_.failure.outputs.clear();
     return holds ? std::optional(std::move(found_)) : std::nullopt;
   }
@@ -52,6 +54,7 @@ class CandidateTest {
   Run run_on(WarmWorker& worker, const std::string& role, const Case& subject, RunOptions options = {1}) {
     const bool is_suspect = &worker == workers_.suspect.get();
     options.keep_worker = !is_suspect || !criterion_.fresh_workers;
+    if (options.checker.device.empty()) options.checker = criterion_.checker.value_or(CheckerSettings());
     options.timeout_seconds = criterion_.stated.timeout_seconds;
     if (is_suspect && criterion_.original.outcome == Outcome::timeout) {
       options.timeout_seconds = criterion_.hang_seconds;
@@ -79,9 +82,26 @@ class CandidateTest {
   }
 
   bool inspect() {
-    const Case& subject = found_.subject;
     const std::optional<StepConflict> conflict = first_conflict(variant());
     if (conflict && !object("nothing orders two steps that use " + conflict->memory)) return false;
+    return workers_.checker ? ask_checker() : ask_oclgrind();
+  }
+
+  bool ask_checker() {
+    const Run run =
+        run_on(*workers_.checker, "checker", with_warnings(found_.subject), {.repeat = 1, .keep_program = true});
+    const CheckReport report = run.check.value_or(CheckReport{.unchecked = Unchecked()});
+    if (!object_all(checker_objections(found_.subject, report)) || !object_all(warning_objections(run.build_log)))
+      return false;
+    if (report.clang_accepts == false && !object("clang does not compile it")) return false;
+    if (!report.is_whole() || !gives_values(run))
+      return object("the checker cannot check it", Objection::Kind::unchecked);
+    checked_ = run;
+    return true;
+  }
+
+  bool ask_oclgrind() {
+    const Case& subject = found_.subject;
     const bool can_try = workers_.races && variant().program.language == Language::opencl_c;
     const Case watched = instrumented(subject);
     const Run races = can_try ? run_checked(*workers_.races, "races", watched) : Run();
@@ -106,7 +126,8 @@ class CandidateTest {
   bool take_expected_values() {
     std::optional<Run> trusted;
     for (; !trusted && asked_ < workers_.references.size(); ++asked_) {
-      Run run = ask_reference(asked_, found_.subject);
+      const bool has_answered = checked_ && criterion_.references[asked_].is_checker() && workers_.checker;
+      Run run = has_answered ? *checked_ : ask_reference(asked_, found_.subject);
       if (gives_values(run)) trusted = std::move(run);
       if (!trusted && !object(refusal(asked_))) return false;
     }
@@ -125,8 +146,7 @@ class CandidateTest {
     if (variant().expected.build_error &&
         !object("it is refused with: " + without_incidentals(first_error_line(trusted_.build_log))))
       return false;
-    return !checked_ || meets_memory(widened(found_.subject), *checked_) ||
-           object("Oclgrind's values differ without optimisation");
+    return true;
   }
 
   Run ask_reference(std::size_t index, const Case& subject) {
@@ -145,20 +165,52 @@ class CandidateTest {
     found_.failure = seek_failure(criterion_.original, variant().repeat, [&] { return run_suspect(found_.subject); });
     if (!is_same_failure(found_.failure, criterion_.original)) return false;
     if (found_.failure.outcome == Outcome::timeout) variant().timeout_seconds = criterion_.hang_seconds;
-    if (found_.failure.mismatches.empty() || !found_.failure.unmet.empty()) {
-      if (found_.failure.outcome != Outcome::mismatch) found_.subject = widened(found_.subject);
-      return true;
-    }
-    if (only_unwritten_lanes_are_wrong(found_.failure) && !object("the wrong lanes are ones that nothing writes"))
-      return false;
-    Case wide = widened(found_.subject);
-    if (meets_memory(wide, found_.failure))
-      return object("the wrong floats are near the right ones", Objection::Kind::nearly_right);
-    found_.subject = std::move(wide);
-    return true;
+    const bool has_wrong_lanes = !found_.failure.mismatches.empty() && found_.failure.unmet.empty();
+    return !has_wrong_lanes || !only_unwritten_lanes_are_wrong(found_.failure) ||
+           object("the wrong lanes are ones that nothing writes");
   }
 
-  bool is_pinned() { return checked_ || best_ == nullptr || stays_put(found_, *best_, criterion_.wrong_values_repeat); }
+  bool is_fully_checked() const { return checked_ && workers_.checker; }
+
+  /// The failure must stay outside what OpenCL allows, and the expected values within.
+  bool is_unlawful() {
+    if (!is_fully_checked()) return true;
+    const Case watched = with_warnings(found_.subject);
+    const CheckerRun run = [&](const CheckerSettings& settings) {
+      Run other =
+          run_on(*workers_.checker, "checker", watched, {.repeat = 1, .keep_program = true, .checker = settings});
+      return other.check ? std::optional(std::move(other)) : std::nullopt;
+    };
+    const double check_seconds = found_.seconds["checker"];  // the alternatives need no build, so they are no yardstick
+    const LawfulSamples samples = sample_alternatives(*checked_, *criterion_.checker, run);
+    found_.seconds["checker"] = check_seconds;
+    for (const Finding& doubt : samples.doubts) {
+      if (!object(fmt::format("the checker finds {} under another lawful choice", doubt.rule))) return false;
+    }
+    if (found_.failure.outcome == Outcome::mismatch) {
+      const Standing standing = judge_lawfulness(variant(), samples, found_.failure).result;
+      if (standing == Standing::lawful && !object("OpenCL allows the device's result", Objection::Kind::lawful))
+        return false;
+      if (standing == Standing::unsure && !object("OpenCL may allow the device's result")) return false;
+    }
+    Case tolerant = found_.subject;
+    allow_lawful_rounding(tolerant.variants[0], samples);
+    // One tolerance for a whole memory may hide a wrong lane among the small ones.
+    if (found_.failure.mismatches.empty() || !meets_memory(tolerant, found_.failure))
+      found_.subject = std::move(tolerant);
+    const auto is_met_by = [&](const LawfulSample& sample) {
+      return meets_memory(found_.subject, {.outputs = sample.outputs});
+    };
+    return std::ranges::all_of(samples.samples, is_met_by) || object("some lawful results are not the expected ones");
+  }
+
+  /// Oclgrind cannot tell rounding from a wrong float, so such a float must stay as it is.
+  bool is_pinned() {
+    const bool has_wrong_floats =
+        std::ranges::any_of(found_.failure.mismatches, [](const Mismatch& one) { return is_float(one.scalar); });
+    const bool is_guarded = is_fully_checked() || (checked_ && !has_wrong_floats);
+    return is_guarded || best_ == nullptr || stays_put(found_, *best_, criterion_.wrong_values_repeat);
+  }
 
   bool references_agree() {
     for (std::size_t index = asked_; index < workers_.references.size(); ++index) {
@@ -169,7 +221,7 @@ class CandidateTest {
 
   /// The values may not come to depend on what is up to the driver: memory that nothing wrote, or a free local size.
   bool is_stable() {
-    if (giver_ == nullptr || variant().expected.memory.empty()) return true;
+    if (is_fully_checked() || giver_ == nullptr || variant().expected.memory.empty()) return true;
     const std::string role = fmt::format("reference {}", asked_ - 1);
     if (std::any_of(variant().memory.begin(), variant().memory.end(),
                     [](const Memory& memory) { return !memory.init; })) {
@@ -190,7 +242,7 @@ class CandidateTest {
   /// What the spec leaves open mostly stays without the optimiser, and goes with strict floats.
   bool survives_controls() {
     if (found_.failure.mismatches.empty() || program_files(found_.subject).empty()) return true;
-    if (computes_with_floats(found_.subject) &&
+    if (!is_fully_checked() && computes_with_floats(found_.subject) &&
         run_suspect(with_strict_floats(found_.subject)).outcome == Outcome::pass &&
         !object("it passes without contraction, inexact functions and relaxed math",
                 Objection::Kind::needs_loose_floats))
@@ -204,7 +256,7 @@ class CandidateTest {
   const FailingCase* best_;
   const Criterion& criterion_;
   JobWorkers& workers_;
-  std::optional<Run> checked_;  ///< on Oclgrind, if it got to the end
+  std::optional<Run> checked_;  ///< on the guard, if it got to the end
   Run trusted_;
   WarmWorker* giver_ = nullptr;
   std::size_t asked_ = 0;
@@ -220,7 +272,8 @@ JobWorkers::JobWorkers(const Criterion& criterion)
     : suspect(std::make_unique<WarmWorker>(criterion.suspect, criterion.runner)) {
   for (const Device& device : criterion.references)
     references.push_back(std::make_unique<WarmWorker>(device, criterion.runner.without_caches()));
-  if (!criterion.oclgrind) return;
+  if (criterion.checker) checker = std::make_unique<WarmWorker>(checker_device(), criterion.runner.without_caches());
+  if (criterion.checker || !criterion.oclgrind) return;
   races = std::make_unique<WarmWorker>(with_check(*criterion.oclgrind, "OCLGRIND_DATA_RACES"),
                                        criterion.runner.without_caches());
   values = std::make_unique<WarmWorker>(with_check(*criterion.oclgrind, "OCLGRIND_UNINITIALIZED"),

@@ -10,8 +10,10 @@
 #include "commands/reduce/passes.hpp"
 #include "commands/reduce/same_failure.hpp"
 #include "commands/reduce/start.hpp"
+#include "device/checker_device.hpp"
 #include "format/case_writer.hpp"
 #include "os/interrupt.hpp"
+#include "reference/checker.hpp"
 #include "reference/oclgrind_check.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
@@ -27,13 +29,23 @@ Criterion criterion_for(const FailingCase& failing, const Device& suspect, const
   criterion.runner = settings.run.runner;
   criterion.hang_seconds = criterion.stated.timeout_seconds;
   Runner runner(criterion.runner.without_caches());
-  if (const auto oclgrind = find_oclgrind()) {
+  const CheckerSettings taken_on = checker_settings_for(suspect.properties, failing.failure);
+  const CheckReport report =
+      *Checker(criterion.runner, taken_on, settings.run.options).check(failing.subject, criterion.stated).check;
+  if (!criterion.stated.expected.error && !criterion.stated.expected.build_error) criterion.findings = report.findings;
+  // What is too large now may be checked once it has shrunk.
+  const bool can_check = report.is_whole() || report.unchecked->obstacle == Obstacle::out_of_time;
+  if (can_check) criterion.checker = taken_on;
+  criterion.trusts_oclgrind = !report.is_whole() && report.unchecked->obstacle == Obstacle::missing_tool;
+  if (const auto oclgrind = can_check ? std::nullopt : find_oclgrind()) {
     const Survey survey = runner.survey({*oclgrind});
     if (!survey.devices.empty()) criterion.oclgrind = survey.devices[0];
   }
   if (settings.references.are_named()) {
-    criterion.references = reference_devices(runner, settings.references, suspect);
+    criterion.references = reference_devices(runner, settings.references, suspect.identity);
     if (criterion.references.empty()) fail("the reference is the suspect itself; name another device or driver");
+  } else if (can_check && !suspect.is_checker()) {
+    criterion.references = {checker_device()};
   } else if (criterion.oclgrind && criterion.oclgrind->identity != suspect.identity) {
     criterion.references = {*criterion.oclgrind};
   }
@@ -97,7 +109,7 @@ class Reducer {
     }
     for (const Objection& objection : std::set(best.objections.begin(), best.objections.end())) {
       if (objection.kind == Objection::Kind::unchecked) {
-        result.notes.emplace_back("Oclgrind could not check it, so undefined behaviour may have gone unseen");
+        result.notes.emplace_back("it could not be checked, so undefined behaviour may have gone unseen");
       } else if (objection.kind == Objection::Kind::no_reference) {
         result.notes.emplace_back(
             "no reference runs it, so only the failure's signature was kept, and no expected values");
@@ -126,7 +138,13 @@ class Reducer {
     const std::lock_guard lock(snapshot_mutex_);
     RunOptions options{1};
     options.read_all_memory = options.keep_worker = true;
+    options.checker = criterion_.checker.value_or(CheckerSettings());
     if (!snapshot_workers_) snapshot_workers_.emplace(criterion_);
+    // A reference may have a bug of its own in the first steps, and its wrong result must not become input.
+    if (snapshot_workers_->checker) {
+      Run run = snapshot_workers_->checker->run(prefix, options, criterion_.deadline);
+      if (run.outcome == Outcome::pass) return std::move(run.outputs);
+    }
     for (const auto& reference : snapshot_workers_->references) {
       Run run = reference->run(prefix, options, criterion_.deadline);
       if (run.outcome == Outcome::pass) return std::move(run.outputs);

@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "commands/reduce/floats.hpp"
 #include "judge/comparison.hpp"
 #include "source/program_text.hpp"
 #include "util/lookup.hpp"
@@ -85,15 +84,10 @@ void expect_as_in(Variant& variant, const Run& trusted, const Variant& stated) {
     if (given == nullptr) given = find_by(stated.expected.memory, &ExpectedMemory::equals, part.name);
     part.data = simplest_form(
         scalar, trusted.outputs.at(part.name).slice(part.offset * size_of(scalar), part.count * size_of(scalar)));
-    part.tolerance = narrow_tolerance(scalar, given == nullptr ? Tolerance{} : given->tolerance, variant.program);
+    part.tolerance = given == nullptr ? Tolerance{} : given->tolerance;
   }
   if (expected.printed_lines) expected.printed_lines = split_lines(trusted.printed);
   if (!expected.memory.empty() || expected.printed_lines) expected.origin = Origin::reference;
-}
-
-Case widened(Case subject) {
-  for (ExpectedMemory& part : subject.variants[0].expected.memory) part.tolerance = wide_tolerance(subject, part);
-  return subject;
 }
 
 bool meets_memory(const Case& subject, const Run& run) {

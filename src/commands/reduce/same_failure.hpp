@@ -15,10 +15,8 @@ bool only_unwritten_lanes_are_wrong(const Run& run);
 /// Whether a reference got to the end, whatever values it gave.
 bool gives_values(const Run& run);
 
-/// Makes a reference's results the expected ones, with the tolerances of `stated` or else lawful ones.
+/// Makes a reference's results the expected ones, with the tolerances of `stated`.
 void expect_as_in(Variant& variant, const Run& trusted, const Variant& stated);
-/// The case with wide tolerances for its floats.
-Case widened(Case subject);
 /// Whether the run's memory is as the case expects.
 bool meets_memory(const Case& subject, const Run& run);
 

@@ -19,7 +19,7 @@ namespace clrepro {
 /// A reason to doubt that a case shows the driver's bug.
 struct Objection {
   /// The kinds that something depends on. Others are only counted and shown.
-  enum class Kind { other, unchecked, no_reference, not_the_optimiser, nearly_right, needs_loose_floats };
+  enum class Kind { other, unchecked, no_reference, not_the_optimiser, lawful, needs_loose_floats };
 
   std::string text;
   Kind kind = Kind::other;

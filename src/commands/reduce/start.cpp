@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "commands/reduce/floats.hpp"
 #include "commands/reduce/same_failure.hpp"
 #include "judge/rules.hpp"
 #include "judge/wording.hpp"
@@ -26,24 +25,25 @@ bool must_be_the_drivers(const Run& run) {
 void require_passing_reference(const Case& subject, const Criterion& criterion, JobWorkers& workers) {
   constexpr const char* kAdvice = "name a driver that passes with --reference or --reference-icd";
   if (workers.references.empty())
-    fail<CannotRunError>("a wrong result or a hang can only be reduced against another driver; install oclgrind, or {}",
-                         kAdvice);
-  Case lenient = subject;
-  Variant& variant = lenient.variants[0];
-  for (ExpectedMemory& part : variant.expected.memory)
-    part.tolerance =
-        narrow_tolerance(memory_named(variant.memory, part.name).type.scalar, part.tolerance, variant.program);
+    fail<CannotRunError>(
+        "a wrong result or a hang can only be reduced against another driver; install what the checker needs, or {}",
+        kAdvice);
+  const RunOptions once{.repeat = 1, .checker = criterion.checker.value_or(CheckerSettings())};
   Run run;
   for (const auto& reference : workers.references) {
-    run = reference->run(lenient, {1}, criterion.deadline);
+    run = reference->run(subject, once, criterion.deadline);
     const bool is_oclgrind = criterion.oclgrind && run.device == criterion.oclgrind->identity;
     // Oclgrind refuses some optimised programs, and has no SVM or USM.
     if (is_oclgrind && (run.outcome == Outcome::unsupported || (run.failure && run.outcome != Outcome::timeout))) {
-      Case plain = with_options(lenient, "-cl-opt-disable");
+      Case plain = with_options(subject, "-cl-opt-disable");
       plain.variants[0] = with_buffers_for_pointers(plain.variants[0]);
-      run = reference->run(plain, {1}, criterion.deadline);
+      run = reference->run(plain, once, criterion.deadline);
     }
-    if (run.outcome == Outcome::pass) return;
+    // Floats may differ by lawful rounding, which the first candidate's test tells apart.
+    const bool only_floats_differ =
+        run.outcome == Outcome::mismatch && run.unmet.empty() &&
+        std::ranges::all_of(run.mismatches, [](const Mismatch& one) { return is_float(one.scalar); });
+    if (run.outcome == Outcome::pass || only_floats_differ) return;
   }
   if (run.outcome == Outcome::mismatch)
     fail(
@@ -58,8 +58,7 @@ void weigh_findings(const std::vector<Finding>& findings, const Run& original, S
         finding.line == 0 ? finding.text : fmt::format("{}:{}: {}", finding.file, finding.line, finding.text);
     if (finding.weight >= Weight::defect && must_be_the_drivers(original))
       fail("the kernel has a bug of its own, so there is no driver bug to keep: {}\nSee `clrepro triage`.", text);
-    if (finding.weight != Weight::hint && finding.rule != "exact-floats")
-      notes.push_back("the case may be at fault: " + text);
+    if (finding.weight != Weight::hint) notes.push_back("the case may be at fault: " + text);
   }
 }
 
@@ -85,12 +84,6 @@ Case watching_the_failure(Case subject, const Run& original) {
   }
   if (original.unmet.empty()) expected.printed_lines.reset();
   return subject;
-}
-
-[[noreturn]] void refuse_lawful_floats() {
-  fail(
-      "the floats differ by no more than OpenCL allows, so there is no failure to keep. Where less error is promised, "
-      "state it in the expected values, as in \"ulp\": 0");
 }
 
 bool has_exact_floats(const Variant& variant, const Run& run) {
@@ -132,9 +125,14 @@ FailingCase find_failure(Case subject, Session& session, const RunSettings& sett
 FailingCase settle_criterion(const FailingCase& failing, Criterion& criterion, JobWorkers& workers, Strings& notes) {
   const Run& original = criterion.original;
   const Variant& variant = failing.subject.variants[0];
+  weigh_findings(criterion.findings, original, notes);
   if (criterion.oclgrind && !kernel_names(variant.steps).empty() && !variant.expected.error &&
-      !variant.expected.build_error)
-    weigh_findings(check_with_oclgrind(failing.subject, variant, criterion.runner, {1}).findings, original, notes);
+      !variant.expected.build_error) {
+    std::vector<Finding> findings = check_with_oclgrind(failing.subject, variant, criterion.runner, {1}).findings;
+    for (Finding& finding : findings)
+      finding.weight = std::min(finding.weight, criterion.trusts_oclgrind ? Weight::witness : Weight::doubt);
+    weigh_findings(findings, original, notes);
+  }
   weigh_findings(apply_rules(failing.subject, variant, original), original, notes);
   const auto start = Clock::now();
   if (must_be_the_drivers(original)) require_passing_reference(failing.subject, criterion, workers);
@@ -148,10 +146,12 @@ FailingCase settle_criterion(const FailingCase& failing, Criterion& criterion, J
     criterion.hang_seconds = variant.timeout_seconds;
     first = test_candidate(candidate, nullptr, criterion, workers);
   }
-  const bool is_exact = has_exact_floats(variant, original);
-  if (is_exact && (!first || (first->has_objection(Objection::Kind::nearly_right) &&
-                              first->has_objection(Objection::Kind::needs_loose_floats))))
-    refuse_lawful_floats();
+  const bool may_be_rounding =
+      has_exact_floats(variant, original) && (!first || first->has_objection(Objection::Kind::needs_loose_floats));
+  if (may_be_rounding || (first && first->has_objection(Objection::Kind::lawful)))
+    fail(
+        "the device's result differs by no more than OpenCL allows, so there is no driver bug to keep. See `clrepro "
+        "triage`");
   if (!first) fail("the failure did not come again in two more runs; give it more rounds with --repeat");
 
   if (first->has_objection(Objection::Kind::unchecked) && original.outcome == Outcome::mismatch) {

@@ -52,6 +52,23 @@ std::string line_of(const Case& subject, const Finding& finding) {
 
 }  // namespace
 
+Case with_warnings(Case subject) {
+  subject.variants[0].expected.may_refuse.reset();
+  return with_prelude(std::move(subject), kWarnings);
+}
+
+Strings checker_objections(const Case& subject, const CheckReport& report) {
+  Strings found;
+  for (const Finding& finding : report.findings)
+    found.push_back(fmt::format("the checker finds {} in: {}", finding.rule, line_of(subject, finding)));
+  for (const Freedom freedom : {Freedom::out_of_range, Freedom::argument_order}) {
+    if (find_by(report.freedoms, &FreedomUse::freedom, freedom) != nullptr)
+      found.push_back(
+          fmt::format("it has something unspecified: {}", kFreedomNames[static_cast<std::size_t>(freedom)]));
+  }
+  return found;
+}
+
 Device with_check(Device oclgrind, const std::string& variable) {
   oclgrind.driver.variables = {{variable, "1"}, {"OCLGRIND_UNIFORM_WRITES", "1"}};
   return oclgrind;

@@ -8,7 +8,12 @@
 
 namespace clrepro {
 
-// What Oclgrind and clang have against a case, in words that stay the same when lines move.
+// What the checker, Oclgrind and clang have against a case, in words that stay the same when lines move.
+
+/// The case with all warnings on that matter.
+Case with_warnings(Case subject);
+/// Its findings, and the freedoms whose values are anybody's guess.
+Strings checker_objections(const Case& subject, const CheckReport& report);
 
 /// Oclgrind with one of its checks on.
 Device with_check(Device oclgrind, const std::string& variable);

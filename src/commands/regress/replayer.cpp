@@ -57,7 +57,7 @@ std::optional<Run> inherited_failure(const Run& earlier, const Case& subject, co
                            same_build(other, variant) && other.timeout_seconds == variant.timeout_seconds &&
                            expects_to_build(other) && expects_to_build(variant);
   if (!fails_alike || variant.expected.may_refuse || refusal_by_device(subject, variant, device) ||
-      refusal_behind(earlier, variant, device)) {
+      refusal_behind(earlier, subject, variant, device)) {
     return std::nullopt;
   }
   Run run = earlier;

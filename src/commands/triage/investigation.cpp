@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "commands/triage/guard_zones.hpp"
 #include "judge/rounds.hpp"
 #include "judge/rules.hpp"
 #include "judge/ruling.hpp"
 #include "judge/wording.hpp"
+#include "reference/checker.hpp"
 #include "reference/experiments.hpp"
 #include "reference/oclgrind_check.hpp"
 #include "util/lookup.hpp"
@@ -14,144 +16,204 @@ namespace clrepro {
 namespace {
 
 constexpr std::size_t kRoundsForRate = 5;
-
-bool ran_to_the_end(const Run& run) {
-  return run.rounds > 0 && !run.failure && !run.outputs.empty() && !run.set_up_is_broken();
-}
+/// A timeout is tried again with a longer limit, if this much settles whether it is a hang.
+constexpr double kLongestWaitForHang = 60;
 
 std::string in_brief(const Run& run) {
   return run.outcome == Outcome::pass ? "passes"
                                       : fmt::format("{} ({})", name_of(run.outcome), shorten(describe(run), 200));
 }
 
+const char* in_words(Standing standing) {
+  switch (standing) {
+    case Standing::lawful: return "within";
+    case Standing::unsure: return "neither surely within nor surely outside";
+    case Standing::outside: break;
+  }
+  return "outside";
+}
+
+/// Gathers evidence, the cheapest first, until there is a verdict.
 class Investigation {
  public:
-  Investigation(const Case& subject, const Variant& variant, const Device& suspect, const RunSettings& settings)
-      : subject_(subject), variant_(variant), suspect_(suspect), options_(settings.options), runner_(settings.runner) {
-    options_.repeat = 1;
-  }
+  /// `device` is null when only the record of the run is at hand.
+  Investigation(const Case& subject, const Variant& variant, const Run& tested, const Device* device,
+                const Properties& properties, const RunSettings& settings)
+      : subject_(subject),
+        variant_(variant),
+        device_(device),
+        options_{.repeat = 1,
+                 .timeout_seconds = settings.options.timeout_seconds,
+                 .on_progress = settings.options.on_progress},
+        runner_(settings.runner),
+        checker_(settings.runner, checker_settings_for(properties, tested), labelled("the checker")),
+        evidence_{.tested = tested} {}
 
-  Triage conduct(Run run, const References& references) {
-    const std::vector<Device> others = reference_devices(runner_, references, suspect_);
-    ask_oclgrind();
+  Triage conduct(const References& references) {
+    // A name that is wrong shows before the long work. The default ones are loaded only when they are needed.
+    if (references.are_named()) find_references(references);
+    if (device_ == nullptr)
+      note(fmt::format(
+          "the recorded results of {} were judged, because that driver is not here or the failure does not show on it",
+          describe(tested().device)));
+    check();
     // Once the kernel is known to be undefined, more runs prove nothing, and may harm a GPU.
-    std::vector<Run> opinions;
-    if (find_by(triage_.findings, &Finding::weight, Weight::witness) == nullptr) {
-      measure_rate(run);
-      for (const Device& device : others) {
-        const Run& opinion = opinions.emplace_back(attempt("a reference", variant_, device, options_));
-        note(fmt::format("on {}{}: {}", describe(device.identity),
-                         are_independent(device.identity, suspect_.identity) ? "" : ", which is not independent",
-                         in_brief(opinion)));
-      }
-      if (run.failed()) vary_the_launch();
-      watch_memory(run, others, opinions);
+    if (!has_witness()) examine_further(references);
+    for (Finding& finding : apply_rules(subject_, variant_, tested())) triage_.findings.push_back(std::move(finding));
+    rule_on(triage_, variant_, evidence_);
+    if (triage_.verdict == Blame::not_portable) {
+      for (const FreedomUse& cause : evidence_.lawfulness->causes) triage_.findings.push_back(finding_for(cause));
     }
-    for (Finding& finding : apply_rules(subject_, variant_, run)) triage_.findings.push_back(std::move(finding));
-    rule_on(triage_, variant_, run, opinions);
     return triage_;
   }
 
  private:
+  Run& tested() { return evidence_.tested; }
   void note(std::string evidence) { triage_.evidence.push_back(std::move(evidence)); }
+  bool has_witness() const { return find_by(triage_.findings, &Finding::weight, Weight::witness) != nullptr; }
+  bool is_checked() const { return evidence_.checked && evidence_.checked->check->is_whole(); }
 
-  Run attempt(const std::string& what, const Variant& variant, const Device& device, RunOptions options) {
-    if (options_.on_progress) {
-      options.on_progress = [&](const std::string& activity) {
-        options_.on_progress(fmt::format("{}: {} on {}", what, activity, device.identity.name));
+  RunOptions labelled(const std::string& what) const {
+    RunOptions options = options_;
+    if (options_.on_progress)
+      options.on_progress = [what, show = options_.on_progress](const std::string& activity) {
+        show(what + ": " + activity);
       };
-    }
-    return runner_.run(subject_, variant, device, options);
+    return options;
   }
 
-  void ask_oclgrind() {
-    if (kernel_names(variant_.steps).empty() || variant_.expected.error || variant_.expected.build_error) {
-      return note("Oclgrind: nothing to check, as no kernel is meant to run");
-    }
-    const OclgrindReport report = check_with_oclgrind(subject_, variant_, runner_.settings(), options_);
+  void find_references(const References& references) {
+    others_ = reference_devices(runner_, references, tested().device);
+    std::erase_if(others_, [](const Device& device) { return device.is_checker(); });
+  }
+
+  void check() {
+    if (variant_.expected.error) return note("the checker: nothing to check, as the case expects a call to be refused");
+    const Deadline start = Clock::now();
+    const CheckReport& report = *evidence_.checked.emplace(checker_.check(subject_, variant_)).check;
+    evidence_.checker_seconds = std::chrono::duration<double>(Clock::now() - start).count();
+    if (variant_.expected.build_error) return note("the checker: " + in_brief(*evidence_.checked));
     triage_.findings = report.findings;
+    const std::string coverage =
+        fmt::format("{} of {}", report.groups_checked, counted(report.groups_total, "work-group"));
+    if (report.is_whole()) {
+      const std::string found = report.findings.empty() ? "nothing wrong" : counted(report.findings.size(), "finding");
+      return note(fmt::format("the checker: {} in {}; {}", found, coverage, in_brief(*evidence_.checked)));
+    }
+    note("the checker could not check: " + report.unchecked->text +
+         (report.groups_total > 0 ? "; it checked " + coverage : ""));
+    // It is far slower, so it has no hope where the checker ran out of time.
+    const Obstacle obstacle = report.unchecked->obstacle;
+    if (!has_witness() && obstacle != Obstacle::out_of_time && !kernel_names(variant_.steps).empty())
+      ask_oclgrind(obstacle == Obstacle::missing_tool);
+  }
+
+  void ask_oclgrind(bool is_trusted) {
+    const OclgrindReport report = check_with_oclgrind(subject_, variant_, runner_.settings(), labelled("Oclgrind"));
+    for (Finding finding : report.findings) {
+      // It reports faults in some correct kernels, so where the checker is installed its word is not enough.
+      if (!is_trusted) finding.weight = std::min(finding.weight, Weight::doubt);
+      triage_.findings.push_back(std::move(finding));
+    }
     if (!report.findings.empty()) return note("Oclgrind: " + counted(report.findings.size(), "finding"));
-    note(report.obstacle.empty() ? "Oclgrind: no race, stray access, divergent barrier or uninitialised value"
+    note(report.obstacle.empty() ? "Oclgrind: no race, out-of-bounds access, divergent barrier or uninitialised value"
                                  : "Oclgrind could not check: " + report.obstacle);
   }
 
-  void measure_rate(Run& run) {
-    if (run.rounds > 0 && run.rounds < kRoundsForRate && run.outcome != Outcome::timeout) {
-      RunOptions more = options_;
-      more.repeat = kRoundsForRate - run.rounds;
-      add_rounds(run, attempt("for the rate", variant_, suspect_, more));
+  void examine_further(const References& references) {
+    const bool passed_once = tested().outcome == Outcome::pass;
+    if (passed_once) measure_rate();
+    if (tested().failed() && is_checked()) try_alternatives();
+    const std::optional<Lawfulness>& lawfulness = evidence_.lawfulness;
+    const bool is_allowed = lawfulness && lawfulness->result == Standing::lawful &&
+                            lawfulness->expected == Standing::lawful && !lawfulness->causes.empty();
+    if (is_allowed || (!tested().failed() && is_checked())) return;
+
+    if (!passed_once) measure_rate();
+    if (!references.are_named()) find_references(references);
+    for (const Device& device : others_) {
+      const Run& opinion = evidence_.references.emplace_back(
+          runner_.run(subject_, variant_, device, labelled("on " + device.identity.name)));
+      note(fmt::format("on {}{}: {}", describe(device.identity),
+                       are_independent(device.identity, tested().device) ? "" : ", which is not independent",
+                       in_brief(opinion)));
     }
-    note(fmt::format("on the suspect: {}; {}", in_brief(run), describe_rate(run)));
+    if (tested().outcome == Outcome::timeout) wait_longer();
+    if (tested().failed() && device_ != nullptr) vary_the_launch();
+    if (evidence_.checked && !is_checked()) watch_memory_on_devices();
+  }
+
+  void try_alternatives() {
+    const bool has_values = tested().outcome == Outcome::mismatch;
+    const LawfulSamples samples =
+        checker_.sample(subject_, variant_, *evidence_.checked, has_values ? Sampling::values : Sampling::only_faults);
+    triage_.findings.insert(triage_.findings.end(), samples.doubts.begin(), samples.doubts.end());
+    if (!has_values) return;
+    const Lawfulness& lawfulness = evidence_.lawfulness.emplace(judge_lawfulness(variant_, samples, tested()));
+    note(fmt::format("{}{}: the device's result is {} them, and the expected one is {} them",
+                     counted(samples.samples.size(), "lawful run"),
+                     samples.is_complete ? "" : ", and not all that were due", in_words(lawfulness.result),
+                     in_words(lawfulness.expected)));
+  }
+
+  void measure_rate() {
+    Run& run = tested();
+    if (device_ != nullptr && run.rounds > 0 && run.rounds < kRoundsForRate && !run.met(Outcome::timeout)) {
+      RunOptions more = labelled("for the rate");
+      more.repeat = kRoundsForRate - run.rounds;
+      add_rounds(run, runner_.run(subject_, variant_, *device_, more));
+    }
+    note(fmt::format("on the device under test: {}; {}", in_brief(run), describe_rate(run)));
+  }
+
+  void wait_longer() {
+    const double needed = seconds_to_call_it_a_hang(evidence_);
+    if (device_ == nullptr || needed <= tested().timeout_seconds || needed > kLongestWaitForHang) return;
+    RunOptions patient = labelled("with a longer time limit");
+    patient.timeout_seconds = needed;
+    const Run again = runner_.run(subject_, variant_, *device_, patient);
+    note(fmt::format("with a limit of {} s: {}", needed, in_brief(again)));
+    if (again.met(Outcome::timeout) || again.met(Outcome::crash)) tested().timeout_seconds = needed;
   }
 
   void vary_the_launch() {
     std::vector<Variant> variants = with_other_local_sizes(subject_, variant_);
-    if (variants.empty()) note("other local sizes were not tried: the case depends on its own");
     if (!contains(variant_.program.options, "-cl-opt-disable")) {
       Variant& unoptimised = variants.emplace_back(variant_);
       for (Program* unit : units_of(unoptimised)) unit->options += " -cl-opt-disable";
       unoptimised.changes = "-cl-opt-disable";
     }
-    for (const Variant& variant : variants) {
-      note(fmt::format("on the suspect with {}: {}", variant.changes,
-                       in_brief(attempt(variant.changes, variant, suspect_, options_))));
-    }
+    for (const Variant& variant : variants)
+      note(fmt::format("on the device under test with {}: {}", variant.changes,
+                       in_brief(runner_.run(subject_, variant, *device_, labelled(variant.changes)))));
   }
 
-  /// What one device shows may be its own miscompile, so it takes two independent ones to convict the kernel.
-  void watch_memory(const Run& run, const std::vector<Device>& others, const std::vector<Run>& opinions) {
-    std::vector<std::pair<const Device*, const Run*>> watchers;
-    if (ran_to_the_end(run)) watchers.emplace_back(&suspect_, &run);
-    for (std::size_t index = 0; index < others.size() && watchers.size() < 2; ++index) {
-      const bool adds_a_view = watchers.empty() || are_independent(watchers[0].first->identity, others[index].identity);
-      if (adds_a_view && ran_to_the_end(opinions[index])) watchers.emplace_back(&others[index], &opinions[index]);
+  void watch_memory_on_devices() {
+    std::vector<Watcher> watchers;
+    if (device_ != nullptr && ran_to_the_end(tested())) watchers.push_back({device_, &tested()});
+    for (std::size_t index = 0; index < others_.size() && watchers.size() < 2; ++index) {
+      const bool adds_a_view =
+          watchers.empty() || are_independent(watchers[0].device->identity, others_[index].identity);
+      if (adds_a_view && ran_to_the_end(evidence_.references[index]))
+        watchers.push_back({&others_[index], &evidence_.references[index]});
     }
-    const std::optional<Variant> guarded = with_guard_zones(variant_);
-    const bool has_fill = std::any_of(variant_.memory.begin(), variant_.memory.end(), [](const Memory& memory) {
-      return !memory.init && memory.sub_buffer() == nullptr;
-    });
-    std::vector<Strings> overruns;
-    std::vector<Strings> unwritten_reads;
-    for (const auto& [device, usual] : watchers) {
-      const Run zoned = guarded ? attempt("guard zones", *guarded, *device, options_) : Run();
-      if (ran_to_the_end(zoned)) overruns.push_back(overrun_buffers(*guarded, zoned));
-      RunOptions refilled = options_;
-      refilled.fill_byte = kOtherFillByte;
-      const Run other = has_fill ? attempt("another fill byte", variant_, *device, refilled) : Run();
-      if (!ran_to_the_end(other)) continue;
-      Strings changed = memory_that_follows_the_fill(variant_, *usual, other, kOtherFillByte);
-      if (!changed.empty()) {
-        // Results that vary on their own say nothing about the fill.
-        const Run again = attempt("the usual fill byte", variant_, *device, options_);
-        if (again.outputs != usual->outputs) continue;
-      }
-      unwritten_reads.push_back(std::move(changed));
-    }
-    weigh("guard zones", overruns, "stray-write", "the kernel writes outside {}; check the index against the size");
-    if (has_fill)
-      weigh("another fill byte", unwritten_reads, "unwritten-read",
-            "{} depends on memory that nothing wrote; give that memory an \"init\"");
-  }
-
-  void weigh(const std::string& check, const std::vector<Strings>& seen, const std::string& rule,
-             std::string_view text) {
-    const auto showing = std::find_if(seen.begin(), seen.end(), [](const Strings& names) { return !names.empty(); });
-    if (showing == seen.end())
-      return note(check +
-                  (seen.empty() ? ": could not check" : ": nothing shows on " + counted(seen.size(), "device")));
-    const bool confirmed = seen.size() == 2 && seen[0] == seen[1];
-    const Weight weight = confirmed ? Weight::witness : seen.size() == 1 ? Weight::doubt : Weight::hint;
-    triage_.findings.push_back(
-        {rule, weight,
-         replace_all(text, "{}", join(*showing, " and ")) + (confirmed ? "" : ". Only one device shows this")});
-    note(check + ": 1 finding");
+    const Experiment attempt = [&](const std::string& what, const Variant& variant, const Device& device,
+                                   unsigned char fill_byte) {
+      RunOptions options = labelled(what);
+      options.fill_byte = fill_byte;
+      return runner_.run(subject_, variant, device, options);
+    };
+    watch_memory(variant_, watchers, attempt, triage_);
   }
 
   const Case& subject_;
   const Variant& variant_;
-  const Device& suspect_;
+  const Device* device_;
   RunOptions options_;
   Runner runner_;
+  Checker checker_;
+  Evidence evidence_;
+  std::vector<Device> others_;
   Triage triage_;
 };
 
@@ -163,8 +225,20 @@ const Run& triage_runs(const Case& subject, std::vector<Run>& runs, Session& ses
   Run& run = failed == runs.end() ? runs.at(0) : *failed;
   const Variant& variant = *find_by(subject.variants, &Variant::name, run.variant);
   const Device& device = *session.device_of(subject, run);
-  run.triage = Investigation(subject, variant, device, settings).conduct(run, references);
+  run.triage =
+      Investigation(subject, variant, run, &device, session.runner().device_for(variant, device).properties, settings)
+          .conduct(references);
   return run;
+}
+
+Triage triage_record(const Case& subject, const Run& recorded, const References& references,
+                     const RunSettings& settings) {
+  // Level Zero's properties have other names than those that the checker takes on.
+  const Properties device =
+      api_of(recorded.device) == Api::opencl ? recorded.environment.section("device") : Properties();
+  return Investigation(subject, *find_by(subject.variants, &Variant::name, recorded.variant), recorded, nullptr, device,
+                       settings)
+      .conduct(references);
 }
 
 }  // namespace clrepro

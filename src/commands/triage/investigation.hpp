@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "reference/references.hpp"
 #include "runner/session.hpp"
 
@@ -11,5 +9,9 @@ namespace clrepro {
 /// The runs are of `subject`, on the session's devices.
 const Run& triage_runs(const Case& subject, std::vector<Run>& runs, Session& session, const References& references,
                        const RunSettings& settings);
+
+/// Whose bug a recorded run shows, from its record alone. The program's SPIR-V must have been made.
+Triage triage_record(const Case& subject, const Run& recorded, const References& references,
+                     const RunSettings& settings);
 
 }  // namespace clrepro

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 
+#include "util/lookup.hpp"
 #include "worker/opencl/properties.hpp"
 
 namespace clrepro {
@@ -60,6 +61,16 @@ Built OpenClBackend::build(const BuildRequest& request, const Blob& code) {
   return programs_.build(request, code);
 }
 
+void OpenClBackend::add_sub_group_size(cl_kernel kernel, const Launch& launch, Properties& properties) {
+  if (context_.version() < Version{2, 1}) return;
+  channel_.announce("clGetKernelSubGroupInfo");
+  std::size_t size = 0;
+  const cl_int error = clGetKernelSubGroupInfo(kernel, context_.device(), CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
+                                               launch.local.size() * sizeof(std::size_t), launch.local.data(),
+                                               sizeof size, &size, nullptr);
+  if (error == CL_SUCCESS && size > 0) properties.push_back({kSubGroupSizeProperty, std::to_string(size)});
+}
+
 Kernels OpenClBackend::create_kernels(const KernelsRequest& request) {
   static constexpr std::array kKernelQueries{PropertyQuery{"CL_KERNEL_NUM_ARGS", CL_KERNEL_NUM_ARGS, Answer::number}};
   channel_.enter(Stage::build);
@@ -74,7 +85,9 @@ Kernels OpenClBackend::create_kernels(const KernelsRequest& request) {
     for (Property& property : query_properties(std::bind_front(clGetKernelInfo, kernel), kKernelQueries)) {
       properties.push_back(std::move(property));
     }
-    if (request.describe_parameters) add_parameters(kernel, properties);
+    if (request.describe_parameters && context_.version() >= Version{1, 2}) add_parameters(kernel, properties);
+    if (const Launch* launch = find_by(request.sub_group_launches, &Launch::kernel, name))
+      add_sub_group_size(kernel, *launch, properties);
     described.kernels.push_back({name, std::move(properties)});
   }
   return described;

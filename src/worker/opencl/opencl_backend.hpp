@@ -20,6 +20,8 @@ class OpenClBackend : public Backend {
   void release(const ReleaseRequest& request) override;
 
  private:
+  void add_sub_group_size(cl_kernel kernel, const Launch& launch, Properties& properties);
+
   Channel& channel_;
   std::vector<std::vector<OpenClDevice>> devices_;
   OpenClContext context_{channel_};

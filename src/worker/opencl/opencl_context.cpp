@@ -97,6 +97,7 @@ bool OpenClContext::supports_format(const Memory& memory) {
 }
 
 void* OpenClContext::extension_address(const char* name) {
+  if (version() < Version{1, 2}) throw CallRefused(CL_INVALID_OPERATION);
   channel_.announce("clGetExtensionFunctionAddressForPlatform");
   void* address = clGetExtensionFunctionAddressForPlatform(chosen_.platform, name);
   if (address == nullptr) throw CallRefused(CL_INVALID_OPERATION);

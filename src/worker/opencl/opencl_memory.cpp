@@ -110,6 +110,19 @@ void OpenClMemory::create(const Memory& memory, const CreateImage& call, const B
   cl_mem_flags flags = call.flags;
   void* host = host_pointer(flags, initial);
   const Image& image = *memory.image();
+  const cl_image_format format{image.order, image.channel};
+  if (context_.version() < Version{1, 2}) {
+    constexpr std::size_t kTightPitch = 0;
+    const auto [width, height, depth] = image.region();
+    objects_[memory.name] =
+        cl::Memory(image.kind == CL_MEM_OBJECT_IMAGE3D
+                       ? channel_.create(CLREPRO_API(clCreateImage3D), context_.handle(), flags, &format, width, height,
+                                         depth, kTightPitch, kTightPitch, host)
+                       : channel_.create(CLREPRO_API(clCreateImage2D), context_.handle(), flags, &format, width, height,
+                                         kTightPitch, host),
+                   false);
+    return;
+  }
   const bool is_array = image.kind == CL_MEM_OBJECT_IMAGE1D_ARRAY || image.kind == CL_MEM_OBJECT_IMAGE2D_ARRAY;
   const std::size_t dimensions = image.size.size() - (is_array ? 1 : 0);
   cl_image_desc description{};
@@ -125,7 +138,6 @@ void OpenClMemory::create(const Memory& memory, const CreateImage& call, const B
     flags &= CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
     host = nullptr;
   }
-  const cl_image_format format{image.order, image.channel};
   objects_[memory.name] = cl::Memory(
       channel_.create(CLREPRO_API(clCreateImage), context_.handle(), flags, &format, &description, host), false);
 }

@@ -26,11 +26,11 @@ RuleText text_of(Rule rule) {
     case Rule::unsequenced: return {"unsequenced", defect, "Give each change of the variable a statement of its own."};
     case Rule::recursion: return {"recursion", defect, "Rewrite the function as a loop."};
     case Rule::divergence:
-      return {"divergence", witness, "Move the call out of the condition, so that every work-item reaches it."};
-    case Rule::unequal_arguments: return {"divergence", witness, "Pass the same value in every work-item."};
+      return {"barrier-divergence", witness, "Move the call out of the condition, so that every work-item reaches it."};
+    case Rule::unequal_arguments: return {"barrier-divergence", witness, "Pass the same value in every work-item."};
     case Rule::out_of_bounds:
-      return {"out-of-bounds", witness, "Check the index before the access, or make the memory larger."};
-    case Rule::array_index: return {"out-of-bounds", witness, "Keep each index within its own dimension."};
+      return {"stray-access", witness, "Check the index before the access, or make the memory larger."};
+    case Rule::array_index: return {"stray-access", witness, "Keep each index within its own dimension."};
     case Rule::misaligned:
       return {"misaligned", witness, "Use vloadn and vstoren, or pad the data to the alignment of the type."};
     case Rule::read_only_write:
@@ -51,7 +51,8 @@ RuleText text_of(Rule rule) {
     case Rule::unreachable: return {"unreachable", witness, "Handle the values that lead here."};
     case Rule::absent_work_item:
       return {"absent-work-item", witness, "Compare the index with get_sub_group_size() before the value is used."};
-    case Rule::uninitialised: return {"uninitialised", witness, "Give it a value before it is read."};
+    case Rule::uninitialised: return {"uninitialised-value", witness, "Give it a value before it is read."};
+    case Rule::unwritten_read: return {"unwritten-read", witness, "Write the memory first, or give it an \"init\"."};
     case Rule::unknown_to_clang:
       return {"unknown-to-clang", doubt, "If this is a vendor's extension, replace it with standard OpenCL C."};
     case Rule::component_race:

@@ -31,6 +31,7 @@ enum class Rule {
   unreachable,
   absent_work_item,
   uninitialised,
+  unwritten_read,
   unknown_to_clang,
   component_race,
   padding_in_result,

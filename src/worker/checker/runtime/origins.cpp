@@ -27,6 +27,7 @@ Rule rule_for(Cause cause) {
   if (cause == Cause::missing_return) return Rule::missing_return;
   if (cause == Cause::padding) return Rule::padding_in_result;
   if (cause == Cause::absent_work_item) return Rule::absent_work_item;
+  if (cause == Cause::buffer) return Rule::unwritten_read;
   return Rule::uninitialised;
 }
 

@@ -1,0 +1,47 @@
+#include "reference/checker.hpp"
+
+#include "device/checker_device.hpp"
+#include "judge/check_outcome.hpp"
+
+namespace clrepro {
+
+Checker::Checker(const RunnerSettings& runner, CheckerSettings settings, RunOptions options)
+    : runner_(runner.without_caches()),
+      settings_(std::move(settings)),
+      options_{.timeout_seconds = options.timeout_seconds,
+               .on_progress = std::move(options.on_progress),
+               .keep_worker = true,
+               .keep_program = true} {}
+
+Run Checker::check(const Case& subject, const Variant& variant) {
+  return run_with(subject, variant, settings_);
+}
+
+LawfulSamples Checker::sample(const Case& subject, const Variant& variant, const Run& checked, Sampling sampling) {
+  const Deadline deadline = deadline_in(checked.timeout_seconds);
+  const CheckerRun run = [&](const CheckerSettings& settings) {
+    return Clock::now() < deadline ? std::optional(run_with(subject, variant, settings)) : std::nullopt;
+  };
+  return sample_alternatives(checked, settings_, run, sampling);
+}
+
+Run Checker::run_with(const Case& subject, Variant variant, const CheckerSettings& settings) {
+  // A limit that is meant to catch a driver's hang soon must not cut the check short.
+  constexpr double kLeastSeconds = 30;
+  RunOptions options = options_;
+  options.checker = settings;
+  options.timeout_seconds = std::max(kLeastSeconds, options.timeout_seconds.value_or(variant.timeout_seconds));
+  variant.expected.may_refuse.reset();
+  return runner_.run(subject, variant, checker_device(), options);
+}
+
+Assessment assess_mismatch(Checker& checker, const Case& subject, const Variant& variant, const Run& run) {
+  const Run checked = checker.check(subject, variant);
+  if (shows_fault(*checked.check)) return {.fault = checked.check->findings[0]};
+  if (!checked.check->is_whole()) return {.unchecked = checked.check->unchecked};
+  LawfulSamples samples = checker.sample(subject, variant, checked);
+  const Standing standing = judge_lawfulness(variant, samples, run).result;
+  return {.standing = standing, .samples = std::move(samples)};
+}
+
+}  // namespace clrepro

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "judge/lawfulness.hpp"
+#include "runner/runner.hpp"
+
+namespace clrepro {
+
+/// Runs cases on the checker in the place of one device, in a worker that it keeps.
+class Checker {
+ public:
+  Checker(const RunnerSettings& runner, CheckerSettings settings, RunOptions options = {});
+
+  Run check(const Case& subject, const Variant& variant);
+  /// `checked` is a whole check of this variant. All alternatives together get the time of one check.
+  LawfulSamples sample(const Case& subject, const Variant& variant, const Run& checked,
+                       Sampling sampling = Sampling::values);
+
+ private:
+  Run run_with(const Case& subject, Variant variant, const CheckerSettings& settings);
+
+  Runner runner_;
+  CheckerSettings settings_;
+  RunOptions options_;
+};
+
+/// The checker's view of a wrong result.
+struct Assessment {
+  std::optional<Finding> fault;  ///< of the kernel; these two leave the rest empty
+  std::optional<Unchecked> unchecked;
+  std::optional<Standing> standing;
+  LawfulSamples samples;
+};
+
+Assessment assess_mismatch(Checker& checker, const Case& subject, const Variant& variant, const Run& run);
+
+}  // namespace clrepro
