@@ -10,7 +10,7 @@ std::string ask_package_manager(Strings arguments) {
   if (!program) return "";
   arguments[0] = program->string();
   Command command{std::move(arguments)};
-  command.variables["LC_ALL"] = "C";
+  command.variables.emplace("LC_ALL", "C");
   const ProgramResult result = run_program(command, 20);
   return result.status.succeeded() ? last_lines(result.output, 1) : "";
 }
