@@ -81,3 +81,10 @@ def test_without_the_checker_oclgrind_convicts_kernels_and_no_driver(name, rule,
                           env=blinding, code=0)
     assert triage["verdict"] != "driver-bug"
     assert rule is None or (triage["verdict"] == "kernel-bug" and rule in [one["rule"] for one in triage["findings"]])
+
+
+def test_a_function_that_the_device_does_not_list_is_still_checked(clrepro, drivers):
+    """Rusticl lists neither work-group functions nor read-write images. Some such drivers take them anyway."""
+    triage = clrepro.json("triage", VERDICTS / "cl3-fault", "--variant", "base", "--icd", drivers["rusticl"],
+                          "--reference", "checker", code=0)
+    assert triage["verdict"] == "kernel-bug" and LABELS["cl3-fault"]["line"] in lines_of(triage), triage

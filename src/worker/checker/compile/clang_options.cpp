@@ -120,6 +120,8 @@ Strings device_arguments(const Properties& device, const BuildOptions& options) 
   // These are no option in 2.0, so its devices do not list them.
   for (const std::string& name : options.language == "CL2.0" ? kFeaturesOfSpirHeader : Strings())
     enabled += ",+" + name;
+  // Clang's header declares these for every SPIR target, and does not compile without them. The preamble hides them.
+  if (options.language == "CL3.0" && supports_images(device)) enabled += ",+__opencl_c_read_write_images";
   arguments.push_back(enabled);
   return arguments;
 }
