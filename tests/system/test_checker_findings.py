@@ -39,7 +39,8 @@ FAULTS = {
     "barrier under a condition": ("barrier-divergence", "if (l < 32)\n barrier(CLK_LOCAL_MEM_FENCE); // here"),
     "one barrier through two calls": ("barrier-divergence", "if (l < 32) wait(); // here\n else wait();",
                                       "void wait(void) { barrier(CLK_LOCAL_MEM_FENCE); }"),
-    "collective under a condition": ("barrier-divergence", "if (l & 1)\n out[g] = sub_group_reduce_add(g); // here", "", CL2),
+    "collective under a condition": ("barrier-divergence", "if (l & 1)\n out[g] = sub_group_reduce_add(g); // here",
+                                     "", CL2),
     "broadcast from several": ("barrier-divergence", "out[g] = work_group_broadcast(g, l); // here", "", CL2),
     "unset scalar": ("uninitialised-value", "int x;\n if (in[g] > 3) x = 7;\n out[g] = x; // here"),
     "unset local memory": ("uninitialised-value", "local int t[64];\n if (l < 60) t[l] = g;\n" + LOCAL +
