@@ -110,7 +110,7 @@ static ze_result_t describe_device(ze_device_handle_t device, ze_device_properti
 }
 
 static ze_result_t describe_compute(ze_device_handle_t device, ze_device_compute_properties_t* out) {
-  out->maxTotalGroupSize = out->maxGroupSizeX = out->maxGroupSizeY = out->maxGroupSizeZ = 1024;
+  out->maxTotalGroupSize = out->maxGroupSizeX = out->maxGroupSizeY = out->maxGroupSizeZ = kLargestGroup;
   out->maxGroupCountX = out->maxGroupCountY = out->maxGroupCountZ = 1 << 20;
   out->maxSharedLocalMemory = (uint32_t)device_number(CL_DEVICE_LOCAL_MEM_SIZE);
   return ZE_RESULT_SUCCESS;

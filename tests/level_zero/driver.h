@@ -7,6 +7,8 @@
 #include <level_zero/ze_ddi.h>
 #include <stdbool.h>
 
+enum { kLargestGroup = 1024 };
+
 struct _ze_context_handle_t {
   cl_context context;
   int objects;

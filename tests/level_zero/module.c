@@ -118,6 +118,7 @@ static ze_result_t set_three(size_t* three, uint32_t x, uint32_t y, uint32_t z) 
 }
 
 static ze_result_t set_group(ze_kernel_handle_t kernel, uint32_t x, uint32_t y, uint32_t z) {
+  if ((uint64_t)x * y * z > kLargestGroup) return ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION;
   return set_three(kernel->group, x, y, z);
 }
 
