@@ -176,9 +176,11 @@ std::optional<Skip> limit_behind(const Run& run, const Case& subject, const Vari
     }
   }
   const auto& printed = variant.expected.printed_lines;
-  if (printed && run.outcome == Outcome::mismatch && run.mismatches.empty() && kernel_names(variant.steps).size() == 1)
-    limits.check("the size in bytes of what a launch prints", join(*printed, "\n").size() / launch_count(variant),
-                 "CL_DEVICE_PRINTF_BUFFER_SIZE");
+  if (printed && run.outcome == Outcome::mismatch && run.mismatches.empty() &&
+      kernel_names(variant.steps).size() == 1) {
+    const std::size_t bytes_per_launch = join(*printed, "\n").size() / launch_count(variant);
+    limits.check("the size in bytes of what a launch prints", bytes_per_launch, "CL_DEVICE_PRINTF_BUFFER_SIZE");
+  }
   return limits.first() ? limits.first() : refused_launch(run, variant, device);
 }
 

@@ -143,10 +143,8 @@ class CandidateTest {
     }
     expect_as_in(variant(), *trusted, criterion_.stated);
     trusted_ = std::move(*trusted);
-    if (variant().expected.build_error &&
-        !object("it is refused with: " + without_incidentals(first_error_line(trusted_.build_log))))
-      return false;
-    return true;
+    if (!variant().expected.build_error) return true;
+    return object("it is refused with: " + without_incidentals(first_error_line(trusted_.build_log)));
   }
 
   Run ask_reference(std::size_t index, const Case& subject) {
