@@ -261,6 +261,14 @@ def test_clfft(capture, need_program, clrepro, pocl, intel):
     assert clrepro.one_run(document["bundles"][0]["path"], intel)["outcome"] in ("pass", "mismatch")
 
 
+def test_clffts_invalid_pointer_assignment_is_not_the_drivers_bug(capture, need_program, clrepro, pocl, intel):
+    document = capture(pocl, ["--all"], "-c", "-x", 1024, "-p", 1, program=need_program("clFFT-client"))
+    triage = clrepro.json("triage", document["bundles"][0]["path"], "--icd", intel, "--reference", "checker", code=0)
+    assert triage["verdict"] == "kernel-bug", triage
+    defect = next(finding for finding in triage["findings"] if finding["rule"] == "invalid-program")
+    assert defect["line"] == 1580 and "buff4g = bufOut" in defect["excerpt"]
+
+
 def test_clblast(capture, need_program, pocl, tmp_path):
     document = capture(pocl, ["--launch", "1-2"], "-q", program=need_program("clblast_test_xdot"),
                        env={"XDG_CACHE_HOME": tmp_path / "mine"})
