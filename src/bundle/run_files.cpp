@@ -5,6 +5,7 @@
 #include "format/npy.hpp"
 #include "format/run_json.hpp"
 #include "judge/wording.hpp"
+#include "os/files.hpp"
 #include "report/program_code.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"

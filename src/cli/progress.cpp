@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "os/terminal.hpp"
 #include "util/encoding.hpp"
 #include "util/text.hpp"

@@ -4,6 +4,7 @@
 
 #include "model/literal.hpp"
 #include "model/opencl_names.hpp"
+#include "util/encoding.hpp"
 #include "util/overloaded.hpp"
 
 namespace clrepro {
