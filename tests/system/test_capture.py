@@ -78,7 +78,7 @@ def test_headers_by_macro_absolute_path_and_working_folder(capture, only_case, o
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text + "\n")
     source = f'#define Q(x) #x\n#define S(x) Q(x)\n#include S(AT/a.h)\n#include "{tmp_path}/n/b.h"\n#include "c.h"\n'
-    document = capture(oclgrind, ["--all"], "given", source + HEAD + "{ data[0] = A + B + C; }",
+    document = capture(oclgrind, ["--all"], "given", source + HEAD + "{ data[get_global_id(0)] = A + B + C; }",
                        f"-I . -DAT={tmp_path}/m")
     _, expected, files = only_case(document)
     assert expected["memory"]["data"]["values"][0] == 321
@@ -187,7 +187,8 @@ def test_a_binary_gives_source_if_it_was_seen(clrepro, capture, only_case, oclgr
 
 
 def test_il(capture, only_case, intel, need_program, tmp_path):
-    (tmp_path / "add.cl").write_text("kernel void add(global int *data, int step) { data[0] += step; }")
+    (tmp_path / "add.cl").write_text(
+        "kernel void add(global int *data, int step) { data[get_global_id(0)] += step; }")
     subprocess.run([need_program("clang"), "-c", "-target", "spir64", "-emit-llvm", "add.cl"], check=True, cwd=tmp_path)
     translator = shutil.which("llvm-spirv-19") or need_program("llvm-spirv-15")
     subprocess.run([translator, "add.bc", "-o", "add.spv"], check=True, cwd=tmp_path)
