@@ -16,7 +16,8 @@ function(clrepro_folder path)
   target_link_libraries(clrepro_${name} PUBLIC ${folder_USES} ${folder_LIBRARIES})
 endfunction()
 
-clrepro_folder(util LIBRARIES fmt::fmt-header-only nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::RE2 PkgConfig::ICU)
+clrepro_folder(util LIBRARIES fmt::fmt-header-only nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::RE2
+               PkgConfig::PCRE2 PkgConfig::ICU)
 clrepro_folder(os USES util LIBRARIES PkgConfig::LIBDW Threads::Threads ${CMAKE_DL_LIBS})
 clrepro_folder(model USES util)
 clrepro_folder(plan USES model)

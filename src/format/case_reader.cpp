@@ -40,8 +40,8 @@ Requirements read_requirements(const JsonNode& node) {
   for (const char* key : {"platform", "device"}) {
     if (const auto pattern = node.find(key); pattern && !matches_pattern("", pattern->text()).has_value()) {
       pattern->reject(
-          "this must be an extended regular expression of at most 200 characters, with no back-reference and no count "
-          "above 1000; check it, or make it simpler");
+          "this must be an extended regular expression of at most 200 characters that is quick to match; check it, or "
+          "make it simpler");
     }
   }
   Strings names = extensions ? extensions->texts() : Strings{};

@@ -167,12 +167,14 @@ def test_long_expected_output_is_whole_or_refused(clrepro, make_case, oclgrind, 
     assert clrepro.json("pack", case, "--icd", oclgrind, code=0)["outcome"] == "pass"
 
 
-@pytest.mark.parametrize("pattern", ["((a{255}){255}){255}", r"(|)(\1\1)*"])
+@pytest.mark.parametrize("pattern", ["((a{255}){255}){255}", r"(a)\2"])
 def test_a_pattern_cannot_crash_or_stall_the_reader(pattern, clrepro, make_case):
     assert "make it simpler" in clrepro("show", make_case(requires={"device": pattern}), code=2).stderr
 
 
-@pytest.mark.parametrize("pattern, outcome", [(r"^(Ocl|PoCL)\w+ .*r$", "pass"), ("^(Sim|gfx)[a-z]*", "unsupported")])
+@pytest.mark.parametrize("pattern, outcome", [
+    (r"^(Ocl|PoCL)\w+ .*r$", "pass"), ("^(Sim|gfx)[a-z]*", "unsupported"), (r"(i).*\1", "pass"),
+    (r"(O).*\1", "unsupported"), ("l{1,1200}", "pass"), ("l{1001}", "unsupported"), (r"(|)(\1\1)*", "pass")])
 def test_an_ordinary_pattern_chooses_the_device(pattern, outcome, clrepro, make_case, oclgrind):
     assert clrepro.one_run(make_case(requires={"device": pattern}), oclgrind)["outcome"] == outcome
 

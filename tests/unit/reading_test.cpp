@@ -20,12 +20,48 @@ using namespace std::string_literals;
 TEST_CASE("a pattern means what it means to the C library") {
   const Strings texts{"",    "Intel(R) Arc 770", "a\\b", "d", "7", "a-b", "aaa", "a]b", "x\ny", "R)",
                       "a.b", "caf\u00E9",        "n"};
-  for (const char* pattern :
-       {"",           R"(Intel\(R\))", R"([\d])",    R"(\d)",          R"(\n)",     R"([\]b)",    "[]x]",
-        "[^]a]b",     "^a{,2}$",       "R)",         "(R))",           "^y",        "x$",         "x.y",
-        R"(\<Arc\>)", R"(\`a)",        R"(b\')",     "[[:digit:]]{3}", "a[[.-.]]b", "^[[=a=]]+$", "^a+?$",
-        "a**b",       "^(|d)$",        R"(\w+\s\w)", "^caf..$",        R"(a\.b)",   R"(\-)",      "(",
-        "[a",         "a\\",           "*a"}) {
+  for (const char* pattern : {"",
+                              R"(Intel\(R\))",
+                              R"([\d])",
+                              R"(\d)",
+                              R"(\n)",
+                              R"([\]b)",
+                              "[]x]",
+                              "[^]a]b",
+                              "^a{,2}$",
+                              "R)",
+                              "(R))",
+                              "^y",
+                              "x$",
+                              "x.y",
+                              R"(\<Arc\>)",
+                              R"(\`a)",
+                              R"(b\')",
+                              "[[:digit:]]{3}",
+                              "a[[.-.]]b",
+                              "^[[=a=]]+$",
+                              "^a+?$",
+                              "a**b",
+                              "^(|d)$",
+                              R"(\w+\s\w)",
+                              "^caf..$",
+                              R"(a\.b)",
+                              R"(\-)",
+                              "(",
+                              "[a",
+                              "a\\",
+                              R"((a).*\1)",
+                              R"(^(a)\1{2}$)",
+                              R"((7)\10?)",
+                              R"((b)\1)",
+                              R"(\1)",
+                              "a{1,1200}",
+                              "^a{1001}",
+                              "^(a{2,40}){1,40}$",
+                              "^a{2,1200}?b",
+                              R"(^(a)\1++a$)",
+                              "a{2,1}",
+                              "*a"}) {
     regex_t compiled;
     const bool is_valid = regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB) == 0;
     for (const std::string& text : texts) {
@@ -43,6 +79,7 @@ TEST_CASE("a pattern that stalls the C library is matched") {
   for (int count = 0; count < 24; ++count) nested += "(a*|b*)*";
   CHECK((matches_pattern("abab", nested + "c") == false));
   CHECK((matches_pattern("aaa", "a" + std::string(40, '+')) == true));
+  CHECK(!matches_pattern(std::string(60, 'a'), R"(^((a*)*)*\2[bc])").has_value());
 }
 
 TEST_CASE("Unicode becomes UTF-8, and other bytes change only when their encoding is named") {
