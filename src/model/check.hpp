@@ -9,6 +9,7 @@
 
 #include "model/environment.hpp"
 #include "model/triage.hpp"
+#include "util/byte_ranges.hpp"
 
 namespace clrepro {
 
@@ -99,6 +100,18 @@ struct Unchecked {
   std::string text;
 };
 
+/// Memory whose unwritten bytes lie in more pieces than this counts as written.
+constexpr std::size_t kMostUnwrittenRanges = 64;
+
+/// What a round did to one of the case's memories, as far as that may be the host code's doing.
+struct MemoryFacts {
+  std::string name;
+  std::uint64_t needed_bytes = 0;  ///< up to the end of the furthest access past its end; 0 when there was none
+  bool has_access_before_start = false;
+  bool unwritten_value_has_effect = false;
+  ByteRanges unwritten;  ///< in the end
+};
+
 struct CheckReport {
   std::vector<Finding> findings;       ///< the weightiest first; they hold even when the check is not whole
   std::optional<bool> clang_accepts;   ///< nothing when clang was not asked, as for SPIR-V
@@ -107,6 +120,7 @@ struct CheckReport {
   std::uint64_t groups_total = 0;    ///< of all launches
   std::vector<FreedomUse> freedoms;  ///< in the order met, and a few lines for each at most
   double launch_seconds = 0;         ///< the processor time of the round, without the build; it is not stored
+  std::vector<MemoryFacts> memory;   ///< only those with something to tell; nor is this stored
 
   bool is_whole() const { return !unchecked; }
 };

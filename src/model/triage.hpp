@@ -9,9 +9,9 @@
 
 namespace clrepro {
 
-enum class Blame { kernel_bug, driver_bug, wrong_expectation, no_failure, inconclusive, not_portable };
-constexpr std::array<std::string_view, 6> kBlameNames{"kernel-bug", "driver-bug",   "wrong-expectation",
-                                                      "no-failure", "inconclusive", "not-portable"};
+enum class Blame { kernel_bug, driver_bug, wrong_expectation, no_failure, inconclusive, not_portable, host_bug };
+constexpr std::array<std::string_view, 7> kBlameNames{"kernel-bug",   "driver-bug",   "wrong-expectation", "no-failure",
+                                                      "inconclusive", "not-portable", "host-bug"};
 
 enum class Weight {
   hint,     ///< worth knowing; it decides nothing

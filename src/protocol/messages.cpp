@@ -46,8 +46,12 @@ auto fields(Finding& v) {
 }
 auto fields(FreedomUse& v) { return std::tie(v.freedom, v.what, v.file, v.line); }
 auto fields(Unchecked& v) { return std::tie(v.obstacle, v.text); }
+auto fields(MemoryFacts& v) {
+  return std::tie(v.name, v.needed_bytes, v.has_access_before_start, v.unwritten_value_has_effect, v.unwritten);
+}
 auto fields(CheckReport& v) {
-  return std::tie(v.findings, v.clang_accepts, v.unchecked, v.groups_checked, v.groups_total, v.freedoms, v.launch_seconds);
+  return std::tie(v.findings, v.clang_accepts, v.unchecked, v.groups_checked, v.groups_total, v.freedoms,
+                  v.launch_seconds, v.memory);
 }
 auto fields(ComparedLanes& v) { return std::tie(v.memory, v.first, v.count); }
 auto fields(LoadRequest& v) { return std::tie(v.library, v.report_own_stacks); }

@@ -36,6 +36,7 @@ class Wire {
     text.resize(pass_count(text.size(), room()));
     pass_bytes(text.data(), text.size());
   }
+  void pass(ByteRange& range) { pass_bytes(&range, sizeof range); }
   void pass(Triple& triple) { pass_bytes(triple.data(), sizeof triple); }
   template <typename Item>
   void pass(std::vector<Item>& items) {

@@ -98,6 +98,8 @@ class CheckerBackend final : public Backend {
     if (settings_.find_faults) findings.add_all(session_->programs.findings());
     report_.findings = findings.sorted();
     report_.freedoms = findings.freedoms();
+    report_.memory.clear();
+    for (const auto& [name, facts] : session_->machine.memory_facts) report_.memory.emplace_back(facts).name = name;
     if (round_start_) report_.launch_seconds = static_cast<double>(std::clock() - *round_start_) / CLOCKS_PER_SEC;
     report_.clang_accepts = session_->programs.clang_accepts();
     report_.groups_checked = std::min(progress_.groups_checked, report_.groups_total);

@@ -116,6 +116,15 @@ Blob RoundMemory::read_back(const std::string& name) const {
   return {region(name).backing, {reinterpret_cast<const char*>(bytes_at(name, 0, bytes)), bytes}};
 }
 
+void RoundMemory::note_unwritten(const std::string& name) const {
+  const std::size_t bytes = memory_named(all_, name).byte_size();
+  const Byte* start = bytes_at(name, 0, bytes);
+  if (first_undefined(start, bytes) == nullptr) return;
+  const Byte* shadow = shadow_of(start);
+  machine_.memory_facts[name].unwritten =
+      runs_where(bytes, kMostUnwrittenRanges, [&](std::uint64_t at) { return shadow[at] == UINT8_MAX; });
+}
+
 void RoundMemory::check_result(const ComparedLanes& lanes) const {
   const ElementType& type = memory_named(all_, lanes.memory).type;
   const Region& whole = region(lanes.memory);

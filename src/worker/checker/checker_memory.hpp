@@ -35,6 +35,8 @@ class RoundMemory {
   Blob read_back(const std::string& name) const;
   /// Reports the undefined values that kernels have left in lanes that the case compares.
   void check_result(const ComparedLanes& lanes) const;
+  /// Tells the machine which bytes of the memory still have no value.
+  void note_unwritten(const std::string& name) const;
 
  private:
   Byte* bytes_at(const std::string& name, std::size_t offset, std::size_t bytes) const;

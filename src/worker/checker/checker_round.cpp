@@ -38,6 +38,7 @@ Parts Round::run() {
   for (const std::string& queue : plan_.unfinished_queues) queues_.finish(queue);
   if (machine_.settings.find_faults) {
     for (const ComparedLanes& lanes : request_.compared) memory_.check_result(lanes);
+    for (const std::string& name : request_.read_back) memory_.note_unwritten(name);
   }
   Parts outputs;
   for (const std::string& name : request_.read_back) outputs.push_back(memory_.read_back(name));

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "worker/checker/runtime/conflicts.hpp"
@@ -14,8 +15,15 @@ constexpr std::size_t kWord = 4;
 
 [[gnu::cold]] void report_outside(Machine& machine, Pointer pointer, const Access& access, const char* verb) {
   // Clang loads a vector to write one component of it, and the write is the fault.
-  if (access.site->access.lanes == 0 || !machine.is_news(Rule::out_of_bounds, *access.site)) return;
+  if (access.site->access.lanes == 0) return;
   const Region& region = *access.region;
+  const bool is_before = static_cast<std::int64_t>(access.offset) < 0;
+  if (region.space == Space::global) {
+    MemoryFacts& facts = machine.memory_facts[region.name];
+    facts.has_access_before_start |= is_before;
+    if (!is_before) facts.needed_bytes = std::max<std::uint64_t>(facts.needed_bytes, access.offset + access.bytes);
+  }
+  if (!machine.is_news(Rule::out_of_bounds, *access.site)) return;
   const std::string what = fmt::format("a {} of {}", verb, counted(access.bytes, "byte"));
   if (region.space == Space::none) {
     const char* kind = pointer < kRegionStart ? "a null pointer" : "a pointer to no memory";
@@ -23,7 +31,7 @@ constexpr std::size_t kWord = 4;
         Rule::out_of_bounds, access.site->place,
         {.text = fmt::format("{} goes through {}", what, kind), .remedy = "Check where the pointer comes from."});
   }
-  const char* side = static_cast<std::int64_t>(access.offset) < 0 ? "before the start" : "past the end";
+  const char* side = is_before ? "before the start" : "past the end";
   machine.report(
       Rule::out_of_bounds, access.site->place,
       {.text = fmt::format("{} is {} of {}", what, side, region.name), .memory = describe_spot(region, access.offset)});

@@ -14,6 +14,7 @@ void Machine::start_round(const CheckerSettings& round_settings) {
   settings = round_settings;
   item = nullptr;
   findings = {};
+  memory_facts.clear();
   ordering = {};
   races.forget_write();
   restricts.clear();

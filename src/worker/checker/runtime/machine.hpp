@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <string>
 
 #include "model/check.hpp"
@@ -54,6 +55,7 @@ struct Machine {
   Scheduler scheduler{*this};
   Sources sources;
   Findings findings;
+  std::map<std::string, MemoryFacts> memory_facts;  ///< by name
 
   ShadowedBlock scratch{kLargestAccess};  ///< stands in for memory that is not there
   /// Where MemorySanitizer passes the shadow of arguments. No work-item gives way while that is in use.

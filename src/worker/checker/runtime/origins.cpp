@@ -73,6 +73,7 @@ void report_undefined(Machine& machine, std::uint32_t number, const Site* use, c
     details.other = origin.name + " is declared";
     details.other_place = origin.source->place;
   }
+  if (origin.cause == Cause::buffer) machine.memory_facts[origin.name].unwritten_value_has_effect = true;
   machine.report(rule_for(origin.cause), fault == nullptr ? Place{} : fault->place, std::move(details));
 }
 
