@@ -24,7 +24,8 @@ def allowed_folders() -> dict[str, set[str]]:
     for call in re.findall(r"^clrepro_folder\((.*?)\)", (SOURCE / "CMakeLists.txt").read_text(), re.M | re.S):
         path, *uses = call.split("LIBRARIES")[0].replace("USES", "").split()
         allowed[path] = {path}.union(*(allowed[paths[name]] for name in uses))
-        paths[Path(path).name] = path
+        name = Path(path).name
+        paths[f"{name}_command" if name in paths else name] = path
     return allowed
 
 

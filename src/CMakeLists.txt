@@ -2,6 +2,9 @@
 function(clrepro_folder path)
   cmake_parse_arguments(PARSE_ARGV 1 folder "" "" "USES;LIBRARIES")
   cmake_path(GET path FILENAME name)
+  if(TARGET clrepro_${name})
+    string(APPEND name _command)
+  endif()
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${path}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/layer/entry/")
   if(NOT LEVEL_ZERO_INCLUDE_DIR)
@@ -43,9 +46,10 @@ clrepro_folder(commands/import USES compiler format LIBRARIES PkgConfig::LIBXML2
 clrepro_folder(commands/reduce USES format reference)
 clrepro_folder(commands/regress USES bundle runner)
 clrepro_folder(commands/replay USES bundle compile)
-clrepro_folder(commands/triage USES reference)
+clrepro_folder(commands/triage USES reduce)
 clrepro_folder(commands/pack USES bundle compile triage)
-clrepro_folder(cli USES bless capture diff import pack reduce regress replay LIBRARIES CLI11::CLI11)
+clrepro_folder(commands/report USES bundle triage)
+clrepro_folder(cli USES report_command bless capture diff import pack reduce regress replay LIBRARIES CLI11::CLI11)
 
 set_target_properties(clrepro_cli PROPERTIES UNITY_BUILD_BATCH_SIZE 32)
 target_compile_definitions(clrepro_util PUBLIC CLREPRO_VERSION="${PROJECT_VERSION}"

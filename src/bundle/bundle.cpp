@@ -155,8 +155,12 @@ void write_bundle(const fs::path& path, const Bundle& bundle, const Templates& t
   for (std::size_t index = run_folders.size(); index < bundle.runs.size(); ++index) {
     run_folders.push_back(add_run_files(files, index + 1, subject, bundle.runs[index]));
   }
-  files["README.md"] = Blob(render_report(templates, subject, bundle.runs, {ReportFormat::markdown, top + ".zip"}));
-  files["report.html"] = Blob(render_report(templates, subject, bundle.runs, {ReportFormat::html, top + ".zip"}));
+  // Whoever fixes the time wants the same bytes, whatever the file is called.
+  const std::string name_in_texts = variable("SOURCE_DATE_EPOCH").empty() ? shell_word(path.filename()) : top + ".zip";
+  files["README.md"] =
+      Blob(render_report(templates, subject, bundle.runs, {ReportFormat::markdown, name_in_texts}));
+  files["report.html"] =
+      Blob(render_report(templates, subject, bundle.runs, {ReportFormat::html, name_in_texts}));
   for (const auto& [name, content] : standalone_files(templates, subject)) files["standalone/" + name] = content;
 
   Json manifest{{"format", kFormat},          {"tool", "clrepro"},

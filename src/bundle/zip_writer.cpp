@@ -49,7 +49,7 @@ void write_zip(const fs::path& path, const FileTree& files, std::int64_t unix_ti
       add_entry(archive, name, source, unix_time);
     }
     zip_register_cancel_callback_with_state(
-        archive, [](zip_t*, void*) { return static_cast<int>(was_interrupted()); }, nullptr, nullptr);
+        archive, [](zip_t*, void*) { return static_cast<int>(must_stop()); }, nullptr, nullptr);
     if (zip_close(archive) != 0) {
       throw_if_interrupted();
       fail<std::runtime_error>("cannot write {}: {}", path.string(), zip_strerror(archive));

@@ -74,6 +74,17 @@ void add_run_options(CLI::App& command, Console& console, RunSettings& settings)
   add_sandbox_options(command, console);
 }
 
+void add_reference_options(CLI::App& command, References& references) {
+  command
+      .add_option("--reference", references.devices,
+                  "A device to compare with; repeatable. By default, all installed ones")
+      ->allow_extra_args(false)
+      ->type_name("DEVICE");
+  command.add_option("--reference-icd", references.icds, "A driver to compare with; repeatable")
+      ->allow_extra_args(false)
+      ->type_name("PATH");
+}
+
 void add_target_option(CLI::App& command, Strings& targets, const std::string& description) {
   command.add_option("--target", targets, description)->allow_extra_args(false)->type_name("T");
 }
@@ -138,14 +149,6 @@ Json announce_bundle(Console& console, const Packed& packed) {
 
 void note_list(Console& console, const std::string& heading, const Strings& items) {
   if (!items.empty()) console.note(heading + ":\n  - " + join(items, "\n  - "));
-}
-
-std::string shell_word(const std::string& text) {
-  const bool plain = std::all_of(text.begin(), text.end(), [](char letter) {
-    return is_word_character(letter) || contains("./-+", {&letter, 1});
-  });
-  const std::string word = text.starts_with('-') ? "./" + text : text;
-  return plain ? word : "'" + replace_all(word, "'", "'\\''") + "'";
 }
 
 }  // namespace clrepro

@@ -8,6 +8,7 @@
 #include "bundle/packing.hpp"
 #include "cli/console.hpp"
 #include "cli/safeguard_options.hpp"
+#include "reference/references.hpp"
 #include "report/report.hpp"
 #include "runner/session.hpp"
 
@@ -24,6 +25,8 @@ void add_api_option(CLI::App& command, std::optional<Api>& api, const std::strin
 void add_device_options(CLI::App& command, Console& console, RunSettings& settings);
 /// Those, and --variant, --repeat and --timeout.
 void add_run_options(CLI::App& command, Console& console, RunSettings& settings);
+/// --reference and --reference-icd, for a command that triages.
+void add_reference_options(CLI::App& command, References& references);
 void add_target_option(CLI::App& command, Strings& targets, const std::string& description);
 /// --no-binary, for a command that writes a bundle. It sets `save` until the flag is seen.
 void add_binary_option(CLI::App& command, bool& save);
@@ -39,7 +42,5 @@ void print_results(Console& console, const Case& subject, const std::vector<Run>
 Json announce_bundle(Console& console, const Packed& packed);
 /// A heading and its items on stderr; nothing when there are none.
 void note_list(Console& console, const std::string& heading, const Strings& items);
-/// A file's name as one word of a shell command.
-std::string shell_word(const std::string& text);
 
 }  // namespace clrepro

@@ -11,11 +11,13 @@ struct TriageOptions {
   std::string path;
   RunSettings settings;
   References references;
+  bool no_workaround = false;
 };
 
 int examine_case(Console& console, TriageOptions& options) {
   Bundle bundle = read_to_run(console, options.path, options.settings.runner);
-  const TriageResult result = triage_case(bundle.subject, bundle.runs, options.references, options.settings);
+  const TriageResult result =
+      triage_case(bundle.subject, bundle.runs, options.references, options.settings, !options.no_workaround);
   const Run& run = result.runs[result.examined];
   if (console.json) {
     Json document = triage_to_json(run.triage.value());
@@ -29,6 +31,7 @@ int examine_case(Console& console, TriageOptions& options) {
                                           {"variant", run.variant},
                                           {"recorded", result.is_of_record},
                                           {"device", describe(run.device)},
+                                          {"workarounds", indent(describe_workarounds(run.triage->workarounds), "  ")},
                                           {"grounds", indent(describe_grounds(*run.triage), "  ")}});
   }
   return kExitPassed;
@@ -44,14 +47,8 @@ void add_triage_command(CLI::App& app, Console& console) {
                   [&console, options] { return examine_case(console, *options); });
   command.add_option("CASE", options->path, "A case's folder, or a bundle")->required()->type_name("");
   add_run_options(command, console, options->settings);
-  command
-      .add_option("--reference", options->references.devices,
-                  "A device to compare with; repeatable. By default, all at hand")
-      ->allow_extra_args(false)
-      ->type_name("DEVICE");
-  command.add_option("--reference-icd", options->references.icds, "A driver to compare with; repeatable")
-      ->allow_extra_args(false)
-      ->type_name("PATH");
+  add_reference_options(command, options->references);
+  command.add_flag("--no-workaround", options->no_workaround, "Do not look for a workaround");
 }
 
 }  // namespace clrepro

@@ -6,6 +6,7 @@
 #include "format/json_lists.hpp"
 #include "format/lane_json.hpp"
 #include "format/value_reader.hpp"
+#include "format/workaround_json.hpp"
 #include "model/api.hpp"
 #include "model/literal.hpp"
 #include "util/lookup.hpp"
@@ -109,7 +110,7 @@ Properties properties_from_json(const JsonNode& node) {
 
 Triage triage_from_json(const JsonNode& node) {
   return {enum_from_json<Blame>(node.at("verdict"), kBlameNames), node.text_or("reason"), findings_from_json(node),
-          texts_from_json(node, "evidence")};
+          texts_from_json(node, "evidence"), workarounds_from_json(node)};
 }
 
 }  // namespace
@@ -118,7 +119,8 @@ Json triage_to_json(const Triage& triage) {
   return {{"verdict", name_of(triage.verdict)},
           {"reason", triage.reason},
           {"findings", findings_to_json(triage.findings)},
-          {"evidence", triage.evidence}};
+          {"evidence", triage.evidence},
+          {"workarounds", workarounds_to_json(triage.workarounds)}};
 }
 
 Json device_to_json(const DeviceIdentity& device) {

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/workaround.hpp"
 #include "util/text.hpp"
 
 namespace clrepro {
@@ -42,7 +43,8 @@ struct Triage {
   Blame verdict = Blame::inconclusive;
   std::string reason;
   std::vector<Finding> findings;
-  Strings evidence;  ///< each thing that was tried, with what came of it
+  Strings evidence;                     ///< each thing that was tried, with what came of it
+  std::vector<Workaround> workarounds;  ///< the cheapest first
 };
 
 std::string name_of(Blame blame);

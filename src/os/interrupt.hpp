@@ -14,6 +14,8 @@ class Interrupted : public std::exception {
 /// of the write.
 void catch_interrupts();
 bool was_interrupted();
+/// Interrupted, and no InterruptPause lives.
+bool must_stop();
 void throw_if_interrupted();
 
 /// While one lives, `throw_if_interrupted` does not throw: for saving what is to outlast Ctrl-C.

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "judge/comparison.hpp"
-#include "source/program_text.hpp"
 #include "util/lookup.hpp"
 
 namespace clrepro {
@@ -72,22 +71,5 @@ Strings memory_that_follows_the_fill(const Variant& variant, const Run& usual, c
   return names;
 }
 
-std::vector<Variant> with_other_local_sizes(const Case& subject, const Variant& variant) {
-  const auto is_source = [](const Program* unit) { return unit->language == Language::opencl_c; };
-  if (!std::ranges::all_of(units_of(variant), is_source) || variant.expected.error ||
-      kernel_names(variant.steps).empty())
-    return {};
-  const std::string code = searchable_code(subject, variant);
-  if (contains(code, "local") || contains(code, "group") || contains(code, "barrier")) return {};
-  std::vector<Variant> variants{variant, variant};
-  for (std::size_t index = 0; index < variant.steps.size(); ++index) {
-    if (auto* launch = std::get_if<Launch>(&variants[0].steps[index].action))
-      launch->local.assign(launch->global.size(), 1);
-    if (auto* launch = std::get_if<Launch>(&variants[1].steps[index].action)) launch->local.clear();
-  }
-  variants[0].changes = "work-groups of one item";
-  variants[1].changes = "the driver's choice of local size";
-  return variants;
-}
 
 }  // namespace clrepro

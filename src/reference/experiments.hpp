@@ -21,7 +21,5 @@ Strings overrun_buffers(const Variant& guarded, const Run& run);
 Strings memory_that_follows_the_fill(const Variant& variant, const Run& usual, const Run& other,
                                      unsigned char other_byte);
 
-/// With work-groups of one item, and of the driver's choice. None when the kernel can tell what its group is.
-std::vector<Variant> with_other_local_sizes(const Case& subject, const Variant& variant);
 
 }  // namespace clrepro

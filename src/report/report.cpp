@@ -85,6 +85,14 @@ Json form_view(const Case& subject, const std::vector<Run>& runs) {
 
 }  // namespace
 
+std::string shell_word(const std::string& text) {
+  const bool plain = std::all_of(text.begin(), text.end(), [](char letter) {
+    return is_word_character(letter) || contains("./-+", {&letter, 1});
+  });
+  const std::string word = text.starts_with('-') ? "./" + text : text;
+  return plain ? word : "'" + replace_all(word, "'", "'\\''") + "'";
+}
+
 std::string render_report(const Templates& templates, const Case& subject, const std::vector<Run>& runs,
                           const ReportOptions& options) {
   const ReportFormat format = options.format;

@@ -20,6 +20,9 @@ struct ReportOptions {
   bool colour = false;
 };
 
+/// A file's name as one word of a shell command.
+std::string shell_word(const std::string& text);
+
 std::string render_report(const Templates& templates, const Case& subject, const std::vector<Run>& runs,
                           const ReportOptions& options);
 

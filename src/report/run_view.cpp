@@ -103,6 +103,7 @@ Json run_view(const Run& run, std::size_t block_limit) {
   };
   if (run.triage)
     add("Triage says " + name_of(run.triage->verdict), run.triage->reason + ".\n" + describe_grounds(*run.triage));
+  if (run.triage) add("Workarounds, the cheapest first", describe_workarounds(run.triage->workarounds));
   if (run.check && !run.triage) add("The checker", check_text(*run.check));
   for (const Mismatch& mismatch : run.mismatches) {
     add(fmt::format("{}: {} of {} wrong", mismatch.memory, mismatch.count,

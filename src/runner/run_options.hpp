@@ -18,7 +18,8 @@ struct RunOptions {
   bool keep_worker = false;
   bool keep_program = false;  ///< with `keep_worker`: the next run is of this case, with the same program
   bool save_binary = false;
-  CheckerSettings checker;  ///< for a run on the checker, which is always one round
+  bool examine_failure = true;  ///< off, no trivial kernel follows a failure
+  CheckerSettings checker;      ///< for a run on the checker, which is always one round
 };
 
 /// A run of this variant on this device that has not happened yet.

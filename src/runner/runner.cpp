@@ -111,7 +111,7 @@ Run Runner::run(const Case& subject, const Variant& variant, const Device& chose
     run.notes.clear();
     run.signature = signature_of(run);
   }
-  if (run.failed()) examine_failure(run, subject, variant, device, options);
+  if (run.failed() && options.examine_failure) examine_failure(run, subject, variant, device, options);
   if (device.identity != chosen.identity)
     run.notes.push_back(
         fmt::format("the case's variables put {} in the place of {}", device.identity.name, chosen.identity.name));

@@ -4,6 +4,7 @@
 #include "bundle/standalone_record.hpp"
 #include "commands/compile/compile.hpp"
 #include "commands/triage/investigation.hpp"
+#include "commands/triage/workaround_search.hpp"
 #include "util/error.hpp"
 
 namespace clrepro {
@@ -37,8 +38,12 @@ void add_runs(PackResult& result, const PackSettings& settings) {
   } else {
     bundle.runs = session.run_all(bundle.subject);
   }
-  if (settings.triage)
-    result.triage = triage_runs(bundle.subject, bundle.runs, session, settings.references, settings.run).triage;
+  if (settings.triage) {
+    Run& run = triage_runs(bundle.subject, bundle.runs, session, settings.references, settings.run);
+    if (needs_workaround(run))
+      find_workarounds(bundle.subject, run, *session.device_of(bundle.subject, run), settings.run);
+    result.triage = run.triage;
+  }
   session.add_environments(bundle.subject, bundle.runs);
 }
 

@@ -173,6 +173,7 @@ class Reducer {
       const std::size_t kept = search_->counts().kept;
       activity_ = search_->best().subject.variants[0].program.is_il() ? "spirv-reduce" : "C-Vise";
       for (const auto tool : {reduce_with_cvise, reduce_with_spirv_reduce}) {
+        if (extent_of(search_->best().subject).lines <= settings_.short_enough_lines) break;
         if (const auto note = tool(*search_, deadline_); note && !has(result.notes, *note))
           result.notes.push_back(*note);
       }
@@ -211,7 +212,7 @@ class Reducer {
 
 Reduction reduce_case(const Case& subject, const ReduceSettings& settings) {
   const Deadline deadline = settings.budget_seconds ? deadline_in(*settings.budget_seconds) : Deadline::max();
-  Session session(settings.run);
+  Session session(settings.run, settings.wanted_device ? &*settings.wanted_device : nullptr);
   if (session.devices().size() != 1)
     fail("reduce takes one suspect; name the others with --reference or --reference-icd");
   const FailingCase failing = find_failure(subject, session, settings.run);

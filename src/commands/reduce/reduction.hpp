@@ -13,6 +13,8 @@ struct ReduceSettings {
   References references;  ///< with none, Oclgrind
   std::optional<std::size_t> jobs;
   std::optional<double> budget_seconds;
+  std::optional<DeviceIdentity> wanted_device;  ///< taken when `run` names none
+  std::size_t short_enough_lines = 0;           ///< outside reducers are started only for a longer program
 };
 
 enum class ReductionEnd { finished, budget, interrupted, device_lost };

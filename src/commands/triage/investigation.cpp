@@ -8,7 +8,6 @@
 #include "judge/ruling.hpp"
 #include "judge/wording.hpp"
 #include "reference/checker.hpp"
-#include "reference/experiments.hpp"
 #include "reference/oclgrind_check.hpp"
 #include "util/lookup.hpp"
 
@@ -67,8 +66,10 @@ class Investigation {
     return triage_;
   }
 
- private:
+  /// With the rounds that were added to measure its rate.
   Run& tested() { return evidence_.tested; }
+
+ private:
   void note(std::string evidence) { triage_.evidence.push_back(std::move(evidence)); }
   bool has_witness() const { return find_by(triage_.findings, &Finding::weight, Weight::witness) != nullptr; }
   bool is_checked() const { return evidence_.checked && evidence_.checked->check->is_whole(); }
@@ -139,7 +140,6 @@ class Investigation {
                        in_brief(opinion)));
     }
     if (tested().outcome == Outcome::timeout) wait_longer();
-    if (tested().failed() && device_ != nullptr) vary_the_launch();
     if (evidence_.checked && !is_checked()) watch_memory_on_devices();
   }
 
@@ -176,18 +176,6 @@ class Investigation {
     if (again.met(Outcome::timeout) || again.met(Outcome::crash)) tested().timeout_seconds = needed;
   }
 
-  void vary_the_launch() {
-    std::vector<Variant> variants = with_other_local_sizes(subject_, variant_);
-    if (!contains(variant_.program.options, "-cl-opt-disable")) {
-      Variant& unoptimised = variants.emplace_back(variant_);
-      for (Program* unit : units_of(unoptimised)) unit->options += " -cl-opt-disable";
-      unoptimised.changes = "-cl-opt-disable";
-    }
-    for (const Variant& variant : variants)
-      note(fmt::format("on the device under test with {}: {}", variant.changes,
-                       in_brief(runner_.run(subject_, variant, *device_, labelled(variant.changes)))));
-  }
-
   void watch_memory_on_devices() {
     std::vector<Watcher> watchers;
     if (device_ != nullptr && ran_to_the_end(tested())) watchers.push_back({device_, &tested()});
@@ -219,15 +207,21 @@ class Investigation {
 
 }  // namespace
 
-const Run& triage_runs(const Case& subject, std::vector<Run>& runs, Session& session, const References& references,
-                       const RunSettings& settings) {
+Run& triage_runs(const Case& subject, std::vector<Run>& runs, Session& session, const References& references,
+                 const RunSettings& settings) {
   const auto failed = std::find_if(runs.begin(), runs.end(), [](const Run& run) { return run.failed(); });
   Run& run = failed == runs.end() ? runs.at(0) : *failed;
   const Variant& variant = *find_by(subject.variants, &Variant::name, run.variant);
   const Device& device = *session.device_of(subject, run);
-  run.triage =
-      Investigation(subject, variant, run, &device, session.runner().device_for(variant, device).properties, settings)
-          .conduct(references);
+  Investigation investigation(subject, variant, run, &device, session.runner().device_for(variant, device).properties,
+                              settings);
+  Triage triage = investigation.conduct(references);
+  if (!run.failed() && investigation.tested().failed()) {
+    investigation.tested().environment = run.environment;
+    investigation.tested().program_binary = run.program_binary;
+  }
+  run = std::move(investigation.tested());
+  run.triage = std::move(triage);
   return run;
 }
 

@@ -7,8 +7,8 @@ namespace clrepro {
 
 /// Gives a triage to the first of `runs` that failed, or else to the first, and returns that run.
 /// The runs are of `subject`, on the session's devices.
-const Run& triage_runs(const Case& subject, std::vector<Run>& runs, Session& session, const References& references,
-                       const RunSettings& settings);
+Run& triage_runs(const Case& subject, std::vector<Run>& runs, Session& session, const References& references,
+                 const RunSettings& settings);
 
 /// Whose bug a recorded run shows, from its record alone. The program's SPIR-V must have been made.
 Triage triage_record(const Case& subject, const Run& recorded, const References& references,

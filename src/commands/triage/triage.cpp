@@ -1,5 +1,6 @@
 #include "commands/triage/triage.hpp"
 
+#include "commands/triage/workaround_search.hpp"
 #include "compiler/il_translation.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
@@ -36,7 +37,7 @@ RunOptions options_for(const Variant& variant, const Run* record, RunOptions opt
 }  // namespace
 
 TriageResult triage_case(Case& subject, const std::vector<Run>& recorded, const References& references,
-                         const RunSettings& settings) {
+                         const RunSettings& settings, bool seeks_workarounds) {
   std::vector<const Variant*> variants = chosen_variants(subject, settings.variants);
   const bool names_device = !settings.devices.empty() || !settings.icds.empty();
   const Run* record = run_to_examine(recorded, variants);
@@ -58,8 +59,9 @@ TriageResult triage_case(Case& subject, const std::vector<Run>& recorded, const 
     }
     // A failure that does not come again here, as on another processor, is still the reporter's.
     if (record == nullptr || names_device || !record->failed() || first_failure(result.runs) != nullptr) {
-      result.examined = static_cast<std::size_t>(&triage_runs(subject, result.runs, *session, references, settings) -
-                                                 result.runs.data());
+      Run& run = triage_runs(subject, result.runs, *session, references, settings);
+      if (seeks_workarounds && needs_workaround(run)) find_workarounds(subject, run, session->devices()[0], settings);
+      result.examined = static_cast<std::size_t>(&run - result.runs.data());
       return result;
     }
   }

@@ -12,6 +12,6 @@ struct TriageResult {
 
 /// Examines the device that the settings name. If they name none, that is the one of the first failure in `recorded`.
 TriageResult triage_case(Case& subject, const std::vector<Run>& recorded, const References& references,
-                         const RunSettings& settings);
+                         const RunSettings& settings, bool seeks_workarounds);
 
 }  // namespace clrepro

@@ -40,8 +40,12 @@ bool was_interrupted() {
   return noted_signal != 0;
 }
 
+bool must_stop() {
+  return was_interrupted() && pauses == 0;
+}
+
 void throw_if_interrupted() {
-  if (was_interrupted() && pauses == 0) throw Interrupted();
+  if (must_stop()) throw Interrupted();
 }
 
 InterruptPause::InterruptPause() {

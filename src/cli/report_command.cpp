@@ -1,0 +1,117 @@
+#include "cli/commands.hpp"
+#include "commands/report/pipeline.hpp"
+#include "format/run_json.hpp"
+#include "judge/wording.hpp"
+#include "os/interrupt.hpp"
+#include "util/error.hpp"
+#include "util/table.hpp"
+
+namespace clrepro {
+namespace {
+
+struct ReportCommandOptions {
+  std::string path;
+  std::string output = "bug.zip";
+  std::optional<double> budget_seconds;
+  ReportSettings settings;
+};
+
+Json report_json(const Report& report) {
+  Json document = triage_to_json(*report.run.triage);
+  document.update({{"kernel", report.kernel.empty() ? Json() : Json(report.kernel)},
+                   {"launch", nullptr},
+                   {"launches", nullptr},
+                   {"bundle", nullptr},
+                   {"post", nullptr},
+                   {"outcome", name_of(report.run.outcome)},
+                   {"device", device_to_json(report.run.device)},
+                   {"end", kReportEndNames[static_cast<std::size_t>(report.end)]},
+                   {"notes", report.notes}});
+  if (const std::optional<Written>& written = report.written) {
+    document.update({{"post", written->post.string()},
+                     {"reduced", written->reduced_from.has_value()},
+                     {"kernel_lines", written->extent.lines},
+                     {"still_yours", written->own_data}});
+  }
+  return document;
+}
+
+Json answer_view(const Report& report) {
+  const Triage& triage = *report.run.triage;
+  Strings findings;
+  for (const Finding& finding : triage.findings) {
+    if (finding.weight != Weight::hint || triage.verdict == Blame::not_portable) findings.push_back(describe(finding));
+  }
+  Json view{{"verdict", name_of(triage.verdict)},
+            {name_of(triage.verdict), true},
+            {std::string(kReportEndNames[static_cast<std::size_t>(report.end)]), true},
+            {"reason", triage.reason},
+            {"kernel", report.kernel},
+            {"device", describe(report.run.device)},
+            {"failure", report.run.failed() ? describe(report.run) : ""},
+            {"findings", indent(join(findings, "\n"), "  ")},
+            {"workarounds", indent(describe_workarounds(triage.workarounds), "  ")},
+            {"notes", report.notes}};
+  if (const std::optional<Written>& written = report.written) {
+    view["written"] = {{"bundle", shell_word(written->bundle.path)},
+                       {"post", shell_word(written->post)},
+                       {"extent", describe(written->extent)},
+                       {"reduced_from", written->reduced_from ? describe(*written->reduced_from) : ""},
+                       {"own_data", written->own_data}};
+  }
+  return view;
+}
+
+int print_report(Console& console, const Report& report) {
+  Json document = report_json(report);
+  if (report.written) document.update(announce_bundle(console, report.written->bundle));
+  if (console.json) {
+    console.print_json(document);
+  } else {
+    console.print_template("answer.txt", answer_view(report));
+  }
+  throw_if_interrupted();
+  return report.run.triage->verdict == Blame::inconclusive ? kExitFailed : kExitPassed;
+}
+
+int report_on_case(Console& console, ReportCommandOptions& options) {
+  ReportSettings& settings = options.settings;
+  if (options.budget_seconds) settings.deadline = deadline_in(*options.budget_seconds);
+  settings.on_stage = [&console](const std::string& stage) { console.note(stage + "..."); };
+  Bundle input = read_to_run(console, options.path, settings.run.runner);
+  check_report_output(options.output);
+  if (real_path(options.output) == real_path(options.path))
+    fail("{} would lose its recorded runs; name another file with -o", options.output);
+  if (const Run* recorded = first_failure(input.runs)) settings.wanted_device = recorded->device;
+  return print_report(console, report_case(std::move(input.subject), options.output, console.templates(), settings));
+}
+
+}  // namespace
+
+void add_report_command(CLI::App& app, Console& console) {
+  const auto options = std::make_shared<ReportCommandOptions>();
+  ReportSettings& settings = options->settings;
+  CLI::App& command = add_command(
+      app, console, "report", "Do it all: find the cause and a workaround, reduce, and write a bundle and a post",
+      {"clrepro report my-case -o bug.zip", "clrepro report my-case -o bug.zip --device nvidia --budget 600"},
+      [&console, options] { return report_on_case(console, *options); });
+  command.add_option("CASE", options->path, "A case's folder, or a bundle")->required()->type_name("");
+  command
+      .add_option("-o,--output", options->output, "The bundle to write, bug.zip by default; the post goes beside it")
+      ->type_name("FILE");
+  command.add_option("--budget", options->budget_seconds, "Stop after about this long, and write the best so far")
+      ->check(positive_number())
+      ->type_name("SECONDS");
+  command.add_flag("--post", settings.always_post,
+                   "Write the bundle and the post also when the driver is not at fault");
+  command.add_flag_callback(
+      "--no-reduce", [&settings] { settings.reduces = false; }, "Pack the case as it is");
+  add_run_options(command, console, settings.run);
+  add_reference_options(command, settings.references);
+  add_binary_option(command, settings.run.options.save_binary);
+  command.add_option("-j,--jobs", settings.jobs, "How many smaller cases are tried at once")
+      ->check(CLI::Range(1, 256).description(""))
+      ->type_name("N");
+}
+
+}  // namespace clrepro

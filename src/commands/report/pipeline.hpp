@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bundle/packing.hpp"
+#include "commands/reduce/reduction.hpp"
+
+namespace clrepro {
+
+/// Runs the application with one change, and says whether that cured it.
+using ApplicationTrial = std::function<OnApplication(const Change& change)>;
+
+struct ReportSettings {
+  RunSettings run;
+  References references;
+  std::optional<DeviceIdentity> wanted_device;  ///< taken when `run` names none
+  std::optional<std::size_t> jobs;
+  Deadline deadline = Deadline::max();
+  bool always_post = false;  ///< also when the driver is not at fault
+  bool reduces = true;
+  ApplicationTrial try_on_application;  ///< may be empty
+  /// Told of each stage as it starts.
+  std::function<void(const std::string&)> on_stage;
+};
+
+enum class ReportEnd { finished, budget, interrupted };
+constexpr std::array<std::string_view, 3> kReportEndNames{"finished", "budget", "interrupted"};
+
+struct Written {
+  Packed bundle;
+  fs::path post;
+  std::optional<Extent> reduced_from;  ///< none when the case was packed whole
+  Extent extent;
+  Strings own_data;
+};
+
+struct Report {
+  Run run;  ///< of the case as it was given. Its triage is always there, and its lines are those of that case
+  std::string kernel;  ///< the one that fails; empty when that is not known
+  ReportEnd end = ReportEnd::finished;
+  std::optional<Written> written;
+  Strings notes;
+};
+
+/// The post goes beside the bundle.
+fs::path post_path(const fs::path& bundle);
+/// Throws now for what would fail, or be overwritten, after the long work.
+void check_report_output(const fs::path& bundle);
+
+/// Runs the case, triages it, looks for workarounds, reduces it if the fault is the driver's, and writes the bundle and
+/// the post. Once the case has failed, Ctrl-C ends in a result too; the caller then passes the interrupt on.
+Report report_case(Case subject, const fs::path& output, const Templates& templates, const ReportSettings& settings);
+
+}  // namespace clrepro

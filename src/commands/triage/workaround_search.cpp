@@ -1,0 +1,205 @@
+#include "commands/triage/workaround_search.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "commands/triage/source_edits.hpp"
+#include "commands/triage/workaround_candidates.hpp"
+#include "device/checker_device.hpp"
+#include "judge/check_outcome.hpp"
+#include "reference/checker.hpp"
+#include "source/program_text.hpp"
+#include "util/error.hpp"
+#include "util/lookup.hpp"
+
+namespace clrepro {
+namespace {
+
+constexpr double kSearchSeconds = 60;
+/// A change that leaves a hang in place costs the whole time limit, so a long limit is cut to this.
+constexpr double kLongestTryOfHang = 10;
+
+class WorkaroundSearch {
+ public:
+  WorkaroundSearch(const Case& subject, Run& run, const Device& device, const RunSettings& settings, Deadline deadline)
+      : subject_(subject),
+        variant_(*find_by(subject.variants, &Variant::name, run.variant)),
+        failure_(run),
+        triage_(run.triage.value()),
+        device_(device),
+        settings_(settings),
+        deadline_(std::min(deadline, deadline_in(kSearchSeconds))),
+        runner_(settings.runner) {}
+
+  void try_all() {
+    // A crash or a hang has no time to compare with.
+    if (!failure_.failure || failure_.outcome == Outcome::slow) failing_seconds_ = kernel_seconds({subject_, variant_});
+    for (const ChangeGroup& group : workaround_candidates(variant_, failure_)) {
+      const auto cure = std::ranges::find_if(group, [&](const Change& change) { return cures(change); });
+      if (cure != group.end()) keep(*cure);
+    }
+    for (std::size_t kind = 0; kind < kEditKindNames.size(); ++kind) {
+      if (const auto edit = smallest_edit(static_cast<EditKind>(kind))) keep(*edit);
+    }
+    if (!useless_.empty()) triage_.evidence.push_back("these are no workaround: " + join(useless_, "; "));
+    if (is_cut_short_) triage_.evidence.emplace_back("the search for workarounds reached its time limit");
+  }
+
+  void try_again(const std::vector<Workaround>& known) {
+    for (Workaround workaround : known) {
+      if (const auto* whole = std::get_if<EditedSource>(&workaround.change)) {
+        const std::optional<EditedSource> edit = smallest_edit(whole->kind);
+        if (edit) workaround.change = *edit;
+        if (!edit) continue;
+      } else if (!cures(workaround.change)) {
+        continue;
+      }
+      if (is_confirmed(workaround.change)) triage_.workarounds.push_back(std::move(workaround));
+    }
+  }
+
+ private:
+  struct Changed {
+    Case subject;
+    Variant variant;
+  };
+
+  Changed with(const Change& change) const {
+    Changed changed{subject_, variant_};
+    apply_change(change, changed.subject, changed.variant);
+    return changed;
+  }
+
+  Run run(const Changed& changed, RunOptions options) {
+    options.timeout_seconds = failure_.met(Outcome::timeout) ? std::min(failure_.timeout_seconds, kLongestTryOfHang)
+                                                             : failure_.timeout_seconds;
+    // A GPU that a try has hung must be left alone.
+    options.examine_failure = device_.is_gpu();
+    try {
+      return runner_.run(changed.subject, changed.variant, device_, options);
+    } catch (const UserError& error) {
+      return {.reason = error.what()};  // such as a local size that the kernel forbids
+    }
+  }
+
+  /// In a warm worker, where a build costs a fraction of the first.
+  bool passes(const Change& change) {
+    is_cut_short_ |= Clock::now() > deadline_;
+    if (is_cut_short_) return false;
+    if (settings_.options.on_progress) settings_.options.on_progress("trying a workaround: " + describe(change));
+    const Changed changed = with(change);
+    return is_sound(change, changed) &&
+           run(changed,
+               {.repeat = rounds_to_trust_a_pass(failure_), .stop_at_first_failure = true, .keep_worker = true})
+                   .outcome == Outcome::pass;
+  }
+
+  bool cures(const Change& change) {
+    const bool has_passed = passes(change);
+    if (!has_passed && !is_cut_short_) useless_.push_back(describe(change));
+    return has_passed;
+  }
+
+  /// A kernel that can tell its work-group may be undefined with another, and pass by luck.
+  bool is_sound(const Change& change, const Changed& changed) {
+    const auto* other = std::get_if<OtherLocalSize>(&change);
+    if (other == nullptr) return true;
+    const std::string code = searchable_code(subject_, variant_);
+    const auto is_source = [](const Program* unit) { return unit->language == Language::opencl_c; };
+    if (std::ranges::all_of(units_of(variant_), is_source) && !contains(code, "local") && !contains(code, "group") &&
+        !contains(code, "barrier"))
+      return true;
+    if (other->local.empty()) return false;  // nobody knows what the driver will choose next time
+    if (!checker_) checker_.emplace(settings_.runner, checker_settings_for(device_.properties, failure_));
+    const CheckReport report = *checker_->check(changed.subject, changed.variant).check;
+    return report.is_whole() && !shows_fault(report);
+  }
+
+  /// Edits every place, and then halves the places for as long as one half is enough.
+  std::optional<EditedSource> smallest_edit(EditKind kind) {
+    Strings launched;
+    for (const std::string& name : kernel_names(variant_.steps)) launched.push_back(find_kernel(variant_, name).second);
+    for (const Program* unit : units_of(variant_)) {
+      if (unit->language != Language::opencl_c) continue;
+      const SourceEdits edits(kind, unit->file, program_code(subject_, *unit).text(), launched);
+      std::size_t first = 0;
+      std::size_t count = edits.places();
+      if (count == 0 || !cures(edits.at(first, count))) continue;
+      while (count > 1) {
+        const std::size_t half = count / 2;
+        if (passes(edits.at(first, half))) {
+          count = half;
+        } else if (passes(edits.at(first + half, count - half))) {
+          first += half;
+          count -= half;
+        } else {
+          break;
+        }
+      }
+      return edits.at(first, count);
+    }
+    return std::nullopt;
+  }
+
+  /// In a new process, as the failure was seen: a warm worker alone may hide it.
+  bool is_confirmed(const Change& change) {
+    return run(with(change), {.repeat = rounds_to_trust_a_pass(failure_), .stop_at_first_failure = true}).outcome ==
+           Outcome::pass;
+  }
+
+  std::optional<double> kernel_seconds(Changed changed) {
+    changed.variant.expected.time = ExpectedTime{.variant = changed.variant.name};  // measured, and not judged
+    const std::optional<double> seconds = run(changed, {.repeat = kCostRounds, .keep_worker = true}).kernel_seconds;
+    return seconds > 0 ? seconds : std::nullopt;
+  }
+
+  void keep(const Change& change) {
+    if (!is_confirmed(change)) return useless_.push_back(describe(change));
+    triage_.workarounds.push_back({change, kernel_seconds(with(change)), failing_seconds_});
+    sort_by_cost(triage_.workarounds);
+  }
+
+  static constexpr std::size_t kCostRounds = 9;
+
+  const Case& subject_;
+  const Variant& variant_;
+  const Run& failure_;
+  Triage& triage_;
+  const Device& device_;
+  const RunSettings& settings_;
+  Deadline deadline_;
+  Runner runner_;
+  std::optional<Checker> checker_;
+  std::optional<double> failing_seconds_;
+  Strings useless_;
+  bool is_cut_short_ = false;
+};
+
+}  // namespace
+
+std::size_t rounds_to_trust_a_pass(const Run& failure) {
+  constexpr double kLeast = 3;
+  constexpr double kMost = 1000;
+  const double passing = 1 - static_cast<double>(failure.failures) / static_cast<double>(failure.rounds);
+  const double needed = passing > 0 && passing < 1 ? std::ceil(std::log(1e-3) / std::log(passing)) : kLeast;
+  return static_cast<std::size_t>(std::clamp(needed, kLeast, kMost));
+}
+
+bool needs_workaround(const Run& run) {
+  return run.failed() && !run.set_up_is_broken() && !run.device.is_checker() && run.triage &&
+         (run.triage->verdict == Blame::driver_bug || run.triage->verdict == Blame::inconclusive);
+}
+
+void find_workarounds(const Case& subject, Run& run, const Device& device, const RunSettings& settings,
+                      Deadline deadline) {
+  WorkaroundSearch(subject, run, device, settings, deadline).try_all();
+}
+
+void retry_workarounds(const Case& subject, Run& run, const Device& device, const RunSettings& settings,
+                       const std::vector<Workaround>& known, Deadline deadline) {
+  WorkaroundSearch(subject, run, device, settings, deadline).try_again(known);
+}
+
+}  // namespace clrepro
