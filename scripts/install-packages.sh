@@ -13,7 +13,7 @@ checker=("clang-$llvm" "libclc-$llvm" "llvm-spirv-$llvm")
 test=(doctest-dev librapidcheck-dev python3-pytest python3-pytest-xdist python3-numpy python3-jsonschema
   oclgrind cvise mesa-opencl-icd clinfo "llvm-$llvm" clang dpkg-dev file unzip git strace
   gcc-mingw-w64-x86-64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross clfft-client clblast-tests zip p7zip-full
-  libze-dev "${checker[@]}" intel-opencl-icd)
+  libze-dev libdebuginfod1 python3-pyopencl "${checker[@]}" intel-opencl-icd)
 lint=(clang-format clang-tidy shellcheck flake8 mypy)
 
 wanted=()

@@ -157,11 +157,10 @@ void write_bundle(const fs::path& path, const Bundle& bundle, const Templates& t
   }
   // Whoever fixes the time wants the same bytes, whatever the file is called.
   const std::string name_in_texts = variable("SOURCE_DATE_EPOCH").empty() ? shell_word(path.filename()) : top + ".zip";
-  files["README.md"] =
-      Blob(render_report(templates, subject, bundle.runs, {ReportFormat::markdown, name_in_texts}));
-  files["report.html"] =
-      Blob(render_report(templates, subject, bundle.runs, {ReportFormat::html, name_in_texts}));
-  for (const auto& [name, content] : standalone_files(templates, subject)) files["standalone/" + name] = content;
+  files["README.md"] = Blob(render_report(templates, subject, bundle.runs, {ReportFormat::markdown, name_in_texts}));
+  files["report.html"] = Blob(render_report(templates, subject, bundle.runs, {ReportFormat::html, name_in_texts}));
+  for (const auto& [name, content] : standalone_files(templates, subject, bundle.runs))
+    files["standalone/" + name] = content;
 
   Json manifest{{"format", kFormat},          {"tool", "clrepro"},
                 {"version", CLREPRO_VERSION}, {"created", fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(created))},

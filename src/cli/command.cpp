@@ -22,6 +22,7 @@ CLI::App& add_command(CLI::App& app, Console& console, const std::string& name, 
       ->envname("CLREPRO_TEMPLATES")
       ->type_name("DIR")
       ->group("Output");
+  command.set_help_all_flag("--help-all", "Also list the limits on a bundle, and the sandbox's options");
   add_reading_limits(command, console.limits);
   command.callback([&console, action = std::move(action)] { console.exit_code = action(); });
   return command;
@@ -95,11 +96,11 @@ void add_binary_option(CLI::App& command, bool& save) {
       "--no-binary", [&save] { save = false; }, "Keep the device's program binary out of the bundle");
 }
 
-void add_format_option(CLI::App& command, ReportFormat& format) {
+void add_format_option(CLI::App& command, ReportFormat& format, const std::string& description) {
   const auto choose = [&format](const std::string& name) {
     format = enum_named<ReportFormat>(kReportFormatNames, name).value();
   };
-  command.add_option_function<std::string>("--format", choose, "The kind of report to print")
+  command.add_option_function<std::string>("--format", choose, description)
       ->check(CLI::IsMember(Strings(kReportFormatNames.begin(), kReportFormatNames.end())))
       ->type_name("")
       ->group("Output");

@@ -17,16 +17,17 @@ void add_reduce_command(CLI::App& app, Console& console);
 void add_capture_command(CLI::App& app, Console& console);
 void add_new_command(CLI::App& app, Console& console);
 void add_bless_command(CLI::App& app, Console& console);
+void add_export_command(CLI::App& app, Console& console);
 void add_import_command(CLI::App& app, Console& console);
 void add_regress_command(CLI::App& app, Console& console);
 void add_merge_command(CLI::App& app, Console& console);
 
 /// In the order of `--help`.
 inline constexpr std::array kCommands{
-    add_report_command, add_devices_command, add_run_command,     add_pack_command,
-    add_replay_command, add_show_command,    add_diff_command,    add_compile_command,
-    add_triage_command, add_reduce_command,  add_capture_command, add_new_command,
-    add_import_command, add_bless_command,   add_regress_command, add_merge_command,
+    add_report_command,  add_devices_command, add_run_command,     add_pack_command,   add_replay_command,
+    add_show_command,    add_diff_command,    add_compile_command, add_triage_command, add_reduce_command,
+    add_capture_command, add_new_command,     add_import_command,  add_export_command, add_bless_command,
+    add_regress_command, add_merge_command,
 };
 
 }  // namespace clrepro

@@ -25,6 +25,7 @@ void parse_and_run(Console& console, int argc, const char* const* argv) {
   app.require_subcommand(0, 1);
   for (const auto add : kCommands) add(app, console);
   app.footer(kOverview);
+  if (!has(Strings(argv, argv + argc), "--help-all")) hide_safety_options(app);
   Strings names;
   for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
   if (argc > 1 && argv[1][0] != '-' && !has(names, argv[1]))

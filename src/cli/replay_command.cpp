@@ -4,6 +4,7 @@
 #include "judge/wording.hpp"
 #include "report/run_view.hpp"
 #include "util/lookup.hpp"
+#include "commands/replay/replay_reply.hpp"
 
 namespace clrepro {
 namespace {
@@ -12,6 +13,7 @@ struct ReplayOptions {
   std::string path;
   std::string output;
   bool bisect = false;
+  ReportFormat format = ReportFormat::text;
   RunSettings settings;
 };
 
@@ -80,7 +82,9 @@ int replay_here(Console& console, ReplayOptions& options) {
   settings.options.save_binary &= !options.output.empty();
   const Replay replay = replay_bundle(bundle, settings);
   Json document = replay_json(replay);
-  if (!console.json) {
+  if (!console.json && options.format != ReportFormat::text) {
+    console.print(render_reply(templates, reply_to(bundle, replay), options.format));
+  } else if (!console.json) {
     print_results(console, bundle.subject, replay.runs);
     console.print_template("replay.txt", replay_view(replay));
   }
@@ -104,6 +108,7 @@ void add_replay_command(CLI::App& app, Console& console) {
                   [&console, options] { return replay_here(console, *options); });
   command.add_option("BUNDLE", options->path, "A bundle, or its unzipped folder")->required()->type_name("");
   command.add_option("-o,--output", options->output, "Write the bundle with the new runs added")->type_name("FILE");
+  add_format_option(command, options->format, "Print a reply to paste, in this format");
   command.add_flag("--bisect", options->bisect,
                    "Exit as `git bisect run` wants: 1 reproduced, 0 passes, 125 skip, 128 wrong call");
   add_run_options(command, console, options->settings);

@@ -43,6 +43,13 @@ void add_sandbox_options(CLI::App& command, Console& console) {
       ->group(kSafetyGroup);
 }
 
+void hide_safety_options(CLI::App& command) {
+  for (CLI::Option* option : command.get_options()) {
+    if (option->get_group() == kSafetyGroup) option->group("");
+  }
+  for (CLI::App* below : command.get_subcommands({})) hide_safety_options(*below);
+}
+
 void apply_safeguards(Console& console, bool is_foreign, RunnerSettings& runner) {
   const SandboxFlags& flags = console.sandbox_flags;
   const bool confines = !flags.never && (flags.always || is_foreign);

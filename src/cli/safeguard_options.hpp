@@ -13,6 +13,9 @@ void add_reading_limits(CLI::App& command, Limits& limits);
 /// For one that also runs or compiles it.
 void add_sandbox_options(CLI::App& command, Console& console);
 
+/// Few users need them, so only --help-all lists them.
+void hide_safety_options(CLI::App& command);
+
 /// Gives a runner the limits, and the sandbox for input that is a stranger's or the user's own.
 void apply_safeguards(Console& console, bool is_foreign, RunnerSettings& runner);
 /// Reads a case or bundle that is to be run, and does that.

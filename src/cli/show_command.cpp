@@ -17,7 +17,7 @@ int show_bundle(Console& console, const ShowOptions& options) {
   } else {
     console.print(
         render_report(console.templates(), bundle.subject, bundle.runs,
-                      {options.format, shell_word(real_path(options.path).filename()), false, Console::colour()}));
+                      {.format = options.format, .bundle_name = shell_word(real_path(options.path).filename()), .colour = Console::colour(), .lacks_minimal = !bundle.files.contains("standalone/minimal.c")}));
   }
   return kExitPassed;
 }

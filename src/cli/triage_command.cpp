@@ -1,8 +1,14 @@
+#include <algorithm>
+#include <iterator>
+
 #include "cli/commands.hpp"
 #include "commands/triage/triage.hpp"
 #include "format/run_json.hpp"
 #include "judge/wording.hpp"
 #include "util/table.hpp"
+#include "bundle/redactor.hpp"
+#include "report/reply.hpp"
+#include "util/lookup.hpp"
 
 namespace clrepro {
 namespace {
@@ -12,7 +18,18 @@ struct TriageOptions {
   RunSettings settings;
   References references;
   bool no_workaround = false;
+  ReportFormat format = ReportFormat::text;
 };
+
+PostedReply reply_for(const Bundle& bundle, const TriageResult& result) {
+  Run run = result.runs[result.examined];
+  Redactor(own_identity()).apply(run);
+  PostedReply reply{.answer = result.is_of_record ? "We examined your results, and did not see the failure ourselves." : "We ran your case.",
+              .triage = run.triage};
+  std::ranges::copy_if(bundle.runs, std::back_inserter(reply.theirs), [&](const Run& one) { return one.variant == run.variant; });
+  if (!result.is_of_record) reply.ours = {std::move(run)};
+  return reply;
+}
 
 int examine_case(Console& console, TriageOptions& options) {
   Bundle bundle = read_to_run(console, options.path, options.settings.runner);
@@ -25,8 +42,11 @@ int examine_case(Console& console, TriageOptions& options) {
     document["recorded"] = result.is_of_record;
     document.update(runs_json(result.runs));
     console.print_json(document);
+  } else if (options.format != ReportFormat::text) {
+    console.print(render_reply(console.templates(), reply_for(bundle, result), options.format));
   } else {
-    console.print_template("triage.txt", {{"verdict", name_of(run.triage->verdict)},
+    const Run* theirs = result.is_of_record ? nullptr : find_by(bundle.runs, &Run::variant, run.variant);
+    console.print_template("triage.txt", {{"theirs", theirs == nullptr || theirs->rounds == 0 ? "" : describe(theirs->device) + ": " + describe(*theirs)},{"verdict", name_of(run.triage->verdict)},
                                           {"reason", run.triage->reason},
                                           {"variant", run.variant},
                                           {"recorded", result.is_of_record},
@@ -47,6 +67,7 @@ void add_triage_command(CLI::App& app, Console& console) {
                   [&console, options] { return examine_case(console, *options); });
   command.add_option("CASE", options->path, "A case's folder, or a bundle")->required()->type_name("");
   add_run_options(command, console, options->settings);
+  add_format_option(command, options->format, "Print a reply to paste, in this format");
   add_reference_options(command, options->references);
   command.add_flag("--no-workaround", options->no_workaround, "Do not look for a workaround");
 }

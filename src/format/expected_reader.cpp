@@ -22,7 +22,7 @@ std::string read_equal_memory(const JsonNode& name, const ExpectedMemory& part, 
     name.reject(fmt::format("this holds {}, and \"{}\" holds {}", name_of(other.type.scalar), memory.name,
                             name_of(memory.type.scalar)));
   if (other.lane_count() < part.offset + part.count)
-    name.reject(fmt::format("this has only {}; compare a part, with \"count\"", counted(other.lane_count(), "lane")));
+    name.reject(fmt::format("this has only {}; compare a part, with \"count\"", counted(other.lane_count(), "value")));
   return other.name;
 }
 
@@ -42,7 +42,7 @@ ExpectedMemory read_expected_memory(const JsonNode& node, const Memory& memory, 
   const std::size_t room = node.whole_number_or("count", rest, 1);
   if (rest == 0 || room > rest) {
     node.reject(
-        fmt::format("reaches past the end of \"{}\", which has {}", memory.name, counted(memory.lane_count(), "lane")));
+        fmt::format("reaches past the end of \"{}\", which has {}", memory.name, counted(memory.lane_count(), "value")));
   }
   expected.count = lanes_given(expected.data, memory.type.scalar, room, node);
   if (node.find("count") && expected.count != room) {

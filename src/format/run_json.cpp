@@ -53,7 +53,7 @@ Mismatch mismatch_from_json(const JsonNode& node) {
                     node.at("compared").whole_number(),
                     list_from_json(node, "lanes", wrong_lane_from_json),
                     texts_from_json(node, "patterns")};
-  if (mismatch.first.empty()) node.reject("a mismatch lists at least one lane");
+  if (mismatch.first.empty()) node.reject("a mismatch lists at least one element");
   return mismatch;
 }
 

@@ -158,7 +158,7 @@ LawfulSamples sample_alternatives(const Run& checked, const CheckerSettings& set
         continue;
       finding.weight = Weight::doubt;
       finding.text +=
-          fmt::format(" (only under another lawful choice: {})", kFreedomNames[static_cast<std::size_t>(*freedom)]);
+          fmt::format(" (only under another choice that OpenCL allows: {})", kFreedomNames[static_cast<std::size_t>(*freedom)]);
       found.doubts.push_back(std::move(finding));
     }
     if (other->check->is_whole())

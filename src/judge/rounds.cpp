@@ -1,5 +1,8 @@
 #include "judge/rounds.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "judge/wording.hpp"
 
 namespace clrepro {
@@ -38,6 +41,14 @@ Run stopped_round(Stop stop, const std::vector<Step>& steps) {
     failure.exit_code.reset();
   }
   return round;
+}
+
+std::size_t rounds_to_trust_a_pass(const Run& failure) {
+  constexpr double kLeast = 3;
+  constexpr double kMost = 1000;
+  const double passing = 1 - static_cast<double>(failure.failures) / static_cast<double>(failure.rounds);
+  const double needed = passing > 0 && passing < 1 ? std::ceil(std::log(1e-3) / std::log(passing)) : kLeast;
+  return static_cast<std::size_t>(std::clamp(needed, kLeast, kMost));
 }
 
 void add_rounds(Run& total, Run later) {

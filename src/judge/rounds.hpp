@@ -18,4 +18,7 @@ Run stopped_round(Stop stop, const std::vector<Step>& steps);
 /// comes later is kept beside it.
 void add_rounds(Run& total, Run later);
 
+/// So many that a failure with this rate would be missed once in a thousand times.
+std::size_t rounds_to_trust_a_pass(const Run& failure);
+
 }  // namespace clrepro

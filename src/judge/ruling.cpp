@@ -139,7 +139,7 @@ class Ruler {
   std::optional<std::string> gap_in_the_proof(bool fails_in_build) const {
     if (may_lack_memory(tested_))
       return "the device or the machine may be out of memory; try again when it is idle, or with smaller data";
-    if (const Finding* doubt = first(Weight::doubt)) return "the failure may be lawful: " + with_place(*doubt);
+    if (const Finding* doubt = first(Weight::doubt)) return "OpenCL may allow the failure: " + with_place(*doubt);
     const auto refuses_too = [&](const Run& run) {
       return tested_.failure && tested_.failure->error && run.outcome == tested_.outcome;
     };
@@ -200,7 +200,7 @@ class Ruler {
       return {Blame::driver_bug,
               fmt::format("{} gives what the case expects{}{}", describe(passing->device),
                           kernel_ran ? ", and the checker finds nothing wrong with the kernel" : "",
-                          evidence_.lawfulness ? ". The device's result is none that OpenCL allows" : "")};
+                          evidence_.lawfulness ? ". OpenCL does not allow the device's result" : "")};
     }
     const bool any_ran = checker_counts || independent([](const Run& run) { return run.rounds > 0; }) != nullptr;
     return {Blame::inconclusive,

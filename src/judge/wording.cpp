@@ -22,7 +22,7 @@ std::string describe_wrong_results(const Run& run) {
     std::string part =
         fmt::format("{}[{}] is {} instead of {}", mismatch.memory, lane.index,
                     format_lane(mismatch.scalar, lane.actual), format_lane(mismatch.scalar, lane.expected));
-    if (mismatch.compared > 1) part += fmt::format(" ({} of {} lanes wrong)", mismatch.count, mismatch.compared);
+    if (mismatch.compared > 1) part += fmt::format(" ({} of {} elements wrong)", mismatch.count, mismatch.compared);
     parts.push_back(part);
   }
   for (const UnmetExpectation& unmet : run.unmet) parts.push_back(unmet.text);

@@ -30,6 +30,7 @@ class Unwinder {
 
   int process_;
   Dwfl* session_;
+  Dwfl* wider_session_;  ///< what it finds goes only into a frame's `source`
   bool attached_ = false;
 };
 

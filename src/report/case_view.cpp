@@ -122,7 +122,7 @@ Json explained_runs(const std::vector<Run>& runs, const ReportLimits& limits) {
       view["index"] = &run - runs.data();
       // The same crash again says nothing new, whereas wrong values differ.
       const Run* twin = find_by(runs, &Run::signature, run.signature);
-      if (run.failure && twin != &run && twin->device == run.device) view["blocks"] = Json::array();
+      if (run.failure && twin != &run && twin->device == run.device) view["blocks"] = view["details"] = Json::array();
       views.push_back(std::move(view));
     }
   }
@@ -158,7 +158,8 @@ void add_sources(Json& view, const Case& subject, const std::vector<Run>& runs, 
   const Variant* variant = failed == nullptr ? nullptr : find_by(subject.variants, &Variant::name, failed->variant);
   if (variant == nullptr) variant = subject.variants.data();
   const Program& program = variant->program;
-  view["host_program"] = block_view("", summarise_host(*variant), 2 * limits.block)["indented"];
+  view["host_steps"] = block_view("", summarise_host(*variant), 2 * limits.block);
+  view["host_program"] = Json(view["host_steps"]["indented"]);
   Strings names;
   Strings binaries;
   for (const Program* unit : units_of(*variant)) {
@@ -168,7 +169,8 @@ void add_sources(Json& view, const Case& subject, const std::vector<Run>& runs, 
   for (const Program* unit : units_of(*variant))
     std::ranges::copy_if(unit->headers, std::back_inserter(names),
                          [&](const std::string& name) { return !has(names, name); });
-  if (limits.with_host_file) names.emplace_back("host.json");
+  const std::string_view host_file = subject.files.at("host.json").view();
+  view["host_file"] = host_file.size() > limit ? Json() : block_view("host.json", decode_text(host_file, "host.json"), SIZE_MAX);
   view["sources"] = Json::array();
   Strings left_out;
   for (const std::string& name : names) {
@@ -180,6 +182,7 @@ void add_sources(Json& view, const Case& subject, const std::vector<Run>& runs, 
       limit -= bytes.size();
     }
   }
+  view["names_sources"] = names.size() > 1;
   view["sources_left_out"] = shorten(join(left_out, ", "), 300);
   view["options"] = shorten(program.options, 500);
 }

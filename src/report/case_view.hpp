@@ -16,7 +16,6 @@ struct ReportLimits {
   std::size_t issue = 20000;
   std::size_t source = 20000;  ///< a file that is longer is left out whole, for part of a kernel is of no use
   std::size_t explained_runs = 24;
-  bool with_host_file = true;
 };
 
 /// The text of an attachment, if it is an Android tombstone.

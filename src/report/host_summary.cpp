@@ -177,7 +177,7 @@ std::string summarise_host(const Variant& variant) {
   const Expectation& expected = variant.expected;
   for (const ExpectedMemory& part : expected.memory) {
     lines.push_back(fmt::format(
-        "expect in {}{}{}: {}", part.name, part.offset == 0 ? "" : fmt::format(" from lane {}", part.offset),
+        "expect in {}{}{}: {}", part.name, part.offset == 0 ? "" : fmt::format(" from element {}", part.offset),
         part.tolerance.is_exact() ? "" : ", within a tolerance",
         !part.equals.empty()
             ? "the same as in " + part.equals

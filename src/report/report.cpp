@@ -10,6 +10,7 @@
 #include "report/run_view.hpp"
 #include "util/lookup.hpp"
 #include "util/version.hpp"
+#include "report/post_view.hpp"
 
 namespace clrepro {
 namespace {
@@ -101,8 +102,9 @@ std::string render_report(const Templates& templates, const Case& subject, const
   std::string text;
   for (ReportLimits limits : kShrinkingLimits) {
     if (format == ReportFormat::html) limits = {30'000, 100'000, 300'000, 100};
-    if (format == ReportFormat::forum) limits.with_host_file = false;  // it says the same in words
     Json view = case_view(subject, runs, limits);
+    add_post(view, subject, runs);
+    view["has_minimal"] = !options.lacks_minimal && run_to_show(runs) != nullptr;
     view.update({{"bundle", options.bundle_name}, {"whole", !options.results_only}});
     if (format == ReportFormat::intel) view["form"] = form_view(subject, runs);
     if (format == ReportFormat::html) {

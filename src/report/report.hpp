@@ -18,6 +18,7 @@ struct ReportOptions {
   std::string bundle_name = "bug.zip";  ///< as the replay instructions call it
   bool results_only = false;            ///< text: without the environment, the issue and the instructions
   bool colour = false;
+  bool lacks_minimal = false;  ///< the bundle is of a release that wrote no minimal.c
 };
 
 /// A file's name as one word of a shell command.

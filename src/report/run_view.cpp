@@ -2,17 +2,29 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cstring>
+
 #include "judge/check_outcome.hpp"
 #include "judge/comparison.hpp"
 #include "judge/wording.hpp"
 #include "model/literal.hpp"
 #include "util/lookup.hpp"
 #include "util/table.hpp"
+#include "util/c_library.hpp"
 
 namespace clrepro {
 namespace {
 
 constexpr std::size_t kShownFrames = 14;
+
+std::string in_plain_words(std::string pattern) {
+  for (const std::string word : {"lanes", "lane"}) {
+    const std::size_t at = find_word(pattern, word);
+    if (at != std::string::npos) pattern.replace(at, std::strlen("lane"), "element");
+  }
+  return pattern;
+}
 
 std::string mismatch_text(const Mismatch& mismatch) {
   const Scalar scalar = mismatch.scalar;
@@ -29,7 +41,8 @@ std::string mismatch_text(const Mismatch& mismatch) {
   std::string text = table_text(rows);
   if (mismatch.count > mismatch.first.size())
     text += fmt::format("\n... and {} more", mismatch.count - mismatch.first.size());
-  for (const std::string& pattern : mismatch.patterns) text += "\npattern: " + pattern;
+  // Records and JSON have the older word.
+  for (const std::string& pattern : mismatch.patterns) text += "\npattern: " + in_plain_words(pattern);
   return text;
 }
 
@@ -53,6 +66,15 @@ Stacks telling_stacks(const Stacks& stacks) {
     if (!waits && busy.size() < 2) busy.push_back(stack);
   }
   return busy.empty() && !stacks.empty() ? Stacks{stacks[0]} : busy;
+}
+
+/// Every abort passes through the same frames there. A stack that has no others keeps them.
+Stacks without_c_library(Stacks stacks) {
+  const auto is_noise = [](const Frame& frame) { return is_c_library(frame.module); };
+  for (ThreadStack& stack : stacks) {
+    if (!std::ranges::all_of(stack.frames, is_noise)) std::erase_if(stack.frames, is_noise);
+  }
+  return stacks;
 }
 
 /// Long lists, such as extensions, differ in a few words. Only those are shown.
@@ -84,6 +106,12 @@ Json block_view(const std::string& label, std::string_view text, std::size_t lim
   return {{"label", label}, {"text", shown}, {"indented", indent(shown, "    ")}};
 }
 
+std::string as_sentence(std::string clause) {
+  const Strings openings = split("a all an before even every it no the");
+  if (has(openings, clause.substr(0, clause.find(' ')))) clause.replace(0, 1, to_upper(clause.substr(0, 1)));
+  return clause;
+}
+
 std::string table_text(const std::vector<Strings>& rows) {
   return join(align_columns(rows), "\n");
 }
@@ -107,7 +135,7 @@ Json run_view(const Run& run, std::size_t block_limit) {
   if (run.check && !run.triage) add("The checker", check_text(*run.check));
   for (const Mismatch& mismatch : run.mismatches) {
     add(fmt::format("{}: {} of {} wrong", mismatch.memory, mismatch.count,
-                    counted(mismatch.compared, std::string(name_of(mismatch.scalar)) + " lane")),
+                    counted(mismatch.compared, std::string(name_of(mismatch.scalar)) + " element")),
         mismatch_text(mismatch));
   }
   for (const UnmetExpectation& unmet : run.unmet) {
@@ -117,28 +145,31 @@ Json run_view(const Run& run, std::size_t block_limit) {
   if (run.failed() && (run.failure ? run.failure->site.stage == Stage::build : run.mismatches.empty()))
     add("Build log", run.build_log);
   if (run.failure) {
-    add(run.device.is_offline() ? "The compiler's last words" : "The driver's last words", run.failure->last_words);
+    add(run.device.is_offline() ? "The compiler's stderr" : "The driver's stderr", run.failure->last_words);
     const Stacks shown = telling_stacks(run.failure->stacks);
     add(fmt::format("Stack ({} of {})", shown.size(), counted(run.failure->stacks.size(), "thread")),
-        format_stacks(shown, kShownFrames));
+        format_stacks(without_c_library(shown), kShownFrames));
   }
   if (run.later_failure)
     add("Stack of the later " + name_of(run.later_failure->outcome),
-        format_stacks(telling_stacks(run.later_failure->failure.stacks), kShownFrames));
+        format_stacks(without_c_library(telling_stacks(run.later_failure->failure.stacks)), kShownFrames));
   add("Disassembly", run.disassembly);
-  std::string sentence = shorten(describe(run), 600);
-  // Other sentences start with a name from the case, whose letters must stay.
-  if (sentence.starts_with("the ") || sentence.starts_with("all ") || sentence.starts_with("every "))
-    sentence.replace(0, 1, to_upper(sentence.substr(0, 1)));
+  // The same without what the start of a post says.
+  Json details = blocks;
+  if (run.triage) {
+    details.erase(details.begin(), details.begin() + (run.triage->workarounds.empty() ? 1 : 2));
+    if (const std::string grounds = describe_grounds(*run.triage); !grounds.empty())
+      details.insert(details.begin(), block_view("Triage says " + name_of(run.triage->verdict), grounds, block_limit));
+  }
   view.update({{"variant", run.variant},
                {"device", describe(run.device)},
-               {"sentence", sentence},
+               {"sentence", as_sentence(shorten(describe(run), 600))},
                {"rate", run.failed() ? describe_rate(run) : ""},
                {"signature", run.signature},
                {"control", control_sentence(run)},
                {"notes", run.notes},
-               {"stacks", run.failure ? shorten(format_stacks(run.failure->stacks), 10 * block_limit) : ""},
-               {"blocks", blocks}});
+               {"stacks", run.failure ? shorten(format_stacks(without_c_library(run.failure->stacks)), 10 * block_limit) : ""},
+               {"blocks", blocks}, {"details", details}});
   return view;
 }
 

@@ -12,6 +12,8 @@ namespace clrepro {
 
 /// A labelled piece of text that is shown as it is: {label, text, indented}. Past `limit` bytes it is cut at a line.
 Json block_view(const std::string& label, std::string_view text, std::size_t limit);
+/// With a capital, unless it starts with a name, whose letters must stay.
+std::string as_sentence(std::string clause);
 /// Rows of cells as one piece of text with aligned columns.
 std::string table_text(const std::vector<Strings>& rows);
 /// {outcome, failed, passed, skipped}, for choosing a colour.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "standalone/data_files.hpp"
 #include "util/overloaded.hpp"
 #include "util/sha256.hpp"
 #include "util/table.hpp"
@@ -11,8 +12,6 @@ namespace {
 
 constexpr std::size_t kMostLanesInC = 256;
 constexpr std::size_t kLongestSourceInC = 64 << 10;
-/// From here up, a second copy of the data would matter more than a folder that stands alone.
-constexpr std::size_t kSmallestSharedData = 4 << 20;
 /// C99 promises string literals of only 4095 characters.
 constexpr std::size_t kLongestLiteral = 2000;
 
@@ -54,13 +53,10 @@ std::string CPool::file(const std::string& wish, const std::string& ending, cons
 std::string CPool::listed(const ListedValues& values, Scalar scalar, std::size_t count, const std::string& wish) {
   const Blob& lanes = values.lanes;
   if (count <= kMostLanesInC) return array(wish, c_array({scalar, lanes.view()}));
-  const auto original = case_files_.find(values.file);
-  if (lanes.size() < kSmallestSharedData || original == case_files_.end()) return file(wish, ".bin", lanes);
-  const std::string_view whole = original->second.view();
-  const std::size_t start = whole.size() - std::min(whole.size(), lanes.size());
-  if (whole.data() + start != lanes.data() && whole.substr(start) != lanes.view()) return file(wish, ".bin", lanes);
+  const std::optional<FilePart> shared = large_data_in_case(case_files_, values);
+  if (!shared) return file(wish, ".bin", lanes);
   need({"from_file"});
-  return fmt::format("from_file({}, {}, {})", c_string("../case/" + values.file), start, lanes.size());
+  return fmt::format("from_file({}, {}, {})", c_string(shared->path), shared->start, lanes.size());
 }
 
 std::string CPool::data(const Data& values, Scalar scalar, std::size_t count, const std::string& wish) {

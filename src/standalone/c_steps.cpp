@@ -4,56 +4,21 @@
 
 #include "model/opencl_names.hpp"
 #include "plan/step_plan.hpp"
+#include "standalone/c_calls.hpp"
 #include "util/lookup.hpp"
 #include "util/overloaded.hpp"
 
 namespace clrepro {
 namespace {
 
-std::string c_triple(const Triple& triple) {
-  return c_sizes({triple.begin(), triple.end()});
-}
-
-std::string c_handle(const std::string& memory) {
-  return "mem_" + memory + ".handle";
-}
-
-std::string c_pointer(const Pointer& place) {
-  if (place.memory.empty()) return "NULL";
-  if (place.byte == 0) return fmt::format("mem_{}.pointer", place.memory);
-  return fmt::format("mem_{}.pointer + {}", place.memory, place.byte);
-}
-
 std::string c_event(const StepEvent& event) {
   return fmt::format("/* {} */ events[{}].handle", event.name, event.step);
 }
 
-std::string c_rect(const BufferRect& rect) {
-  return fmt::format("/* origins */ {}, {},\n    /* region */ {}, /* pitches */ {}, {}, {}, {}",
-                     c_triple(rect.first.origin), c_triple(rect.second.origin), c_triple(rect.region),
-                     rect.first.row_pitch, rect.first.slice_pitch, rect.second.row_pitch, rect.second.slice_pitch);
-}
-
-std::string c_part(const ImagePart& part) {
-  return c_triple(part.origin) + ", " + c_triple(part.region);
-}
-
-std::string c_map_flags(std::uint64_t flags) {
-  return "CL_MAP_" + join(kMapFlags.names_in(flags), " | CL_MAP_");
-}
-
-const char* function_of(PointerApi api, const char* for_svm, const char* for_usm) {
-  switch (api) {
-    case PointerApi::svm: return for_svm;
-    case PointerApi::usm: break;
-  }
-  return for_usm;
-}
-
-class StepPrinter {
+class StepPrinter : CallPrinter {
  public:
   StepPrinter(const Variant& variant, CPool& pool)
-      : variant_(variant), pool_(pool), is_scheduled_(pool.code.helpers.contains("events")) {}
+      : CallPrinter(variant), pool_(pool), is_scheduled_(pool.code.helpers.contains("events")) {}
 
   Strings print_all() {
     if (is_scheduled_) pool_.need({"begin_step"});
@@ -74,19 +39,20 @@ class StepPrinter {
   }
 
  private:
-  template <typename... Arguments>
-  void line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-    lines_.push_back(fmt::format(format, std::forward<Arguments>(arguments)...));
-  }
+  using CallPrinter::print;
 
-  template <typename... Arguments>
-  void call(std::string_view function, const Arguments&... arguments) {
-    line("CALL({}, {});", function, join({fmt::to_string(arguments)...}, ", "));
+  void add_line(std::string text) override { lines_.push_back(std::move(text)); }
+  void add_call(std::string_view function, const std::string& arguments) override {
+    line("CALL({}, {});", function, arguments);
   }
+  std::string c_handle(const std::string& memory) override { return "mem_" + memory + ".handle"; }
+  std::string c_queue() override { return "queue"; }
+  std::string c_events() override { return c_event_arguments(pool_.code); }
 
-  template <typename... Arguments>
-  void enqueue(std::string_view function, const Arguments&... arguments) {
-    call(function, "queue", arguments..., c_event_arguments(pool_.code));
+  std::string c_pointer(const Pointer& place) override {
+    if (place.memory.empty()) return "NULL";
+    if (place.byte == 0) return fmt::format("mem_{}.pointer", place.memory);
+    return fmt::format("mem_{}.pointer + {}", place.memory, place.byte);
   }
 
   std::ptrdiff_t queue_number(const std::string& name) const {
@@ -102,11 +68,8 @@ class StepPrinter {
     return name == variant_.steps[index_].queue ? "queue" : queue_named(name);
   }
 
-  Scalar scalar_of(const std::string& memory) const { return memory_named(variant_.memory, memory).type.scalar; }
-
-  std::string bytes_of(const HostBytes& source) {
-    if (const auto* place = std::get_if<Pointer>(&source)) return c_pointer(*place);
-    const Write& write = std::get<Write>(variant_.steps[std::get<WrittenData>(source).step].action);
+  std::string c_written(const WrittenData& data) override {
+    const Write& write = std::get<Write>(variant_.steps[data.step].action);
     return fmt::format("stored(mem_{}, {}, {})", write.memory,
                        pool_.data(write.data, scalar_of(write.memory), write.lane_count, "written_" + write.memory),
                        write.lane_count);
@@ -152,78 +115,11 @@ class StepPrinter {
                argument.value);
   }
 
-  void print(const SetPointerArgument& set) {
-    call(function_of(set.api, "clSetKernelArgSVMPointer", "clSetKernelArgMemPointerINTEL"), "kernel", set.index,
-         c_pointer({set.memory}));
-  }
+  void print(const SetPointerArgument& set) { set_pointer("kernel", set); }
 
   void print(const LaunchKernel& launch) {
     line("launch(kernel, {}, /* global */ {}, /* local */ {}, /* offset */ {});", launch.global.size(),
          c_sizes(launch.global), c_sizes(launch.local), c_sizes(launch.offset));
-  }
-
-  void print(const ReadBuffer& read) {
-    enqueue("clEnqueueReadBuffer", c_handle(read.buffer), blocking_, read.offset, read.bytes, c_pointer(read.to));
-  }
-
-  void print(const WriteBuffer& write) {
-    enqueue("clEnqueueWriteBuffer", c_handle(write.buffer), blocking_, write.offset, write.bytes, bytes_of(write.from));
-  }
-
-  void print(const CopyBuffer& copy) {
-    enqueue("clEnqueueCopyBuffer", c_handle(copy.from), c_handle(copy.to), copy.from_offset, copy.to_offset,
-            copy.bytes);
-  }
-
-  void print(const FillBuffer& fill) {
-    enqueue("clEnqueueFillBuffer", c_handle(fill.buffer), c_literal(scalar_of(fill.buffer), fill.pattern),
-            fill.pattern.size(), fill.offset, fill.bytes);
-  }
-
-  void print(const CopyPointer& copy) {
-    enqueue(function_of(copy.api, "clEnqueueSVMMemcpy", "clEnqueueMemcpyINTEL"), blocking_, c_pointer(copy.to),
-            bytes_of(copy.from), copy.bytes);
-  }
-
-  void print(const FillPointer& fill) {
-    enqueue(function_of(fill.api, "clEnqueueSVMMemFill", "clEnqueueMemFillINTEL"), c_pointer(fill.start),
-            c_literal(scalar_of(fill.start.memory), fill.pattern), fill.pattern.size(), fill.bytes);
-  }
-
-  void print(const CopyOnHost& copy) {
-    line("memmove({}, {}, {});", c_pointer(copy.to), c_pointer(copy.from), copy.bytes);
-  }
-
-  void print_with_host(const char* function, const BufferRect& rect) {
-    enqueue(function, c_handle(rect.first.memory), blocking_, c_rect(rect), c_pointer({rect.second.memory}));
-  }
-  void print(const ReadBufferRect& rect) { print_with_host("clEnqueueReadBufferRect", rect); }
-  void print(const WriteBufferRect& rect) { print_with_host("clEnqueueWriteBufferRect", rect); }
-
-  void print(const CopyBufferRect& rect) {
-    enqueue("clEnqueueCopyBufferRect", c_handle(rect.first.memory), c_handle(rect.second.memory), c_rect(rect));
-  }
-
-  void print_with_host(const char* function, const ImageAndHost& copy) {
-    enqueue(function, c_handle(copy.part.image), blocking_, c_part(copy.part), copy.row_pitch, copy.slice_pitch,
-            c_pointer(copy.host));
-  }
-  void print(const ReadImage& copy) { print_with_host("clEnqueueReadImage", copy); }
-  void print(const WriteImage& copy) { print_with_host("clEnqueueWriteImage", copy); }
-
-  void print(const CopyImageToBuffer& copy) {
-    enqueue("clEnqueueCopyImageToBuffer", c_handle(copy.part.image), c_handle(copy.buffer), c_part(copy.part),
-            copy.offset);
-  }
-
-  void print(const CopyBufferToImage& copy) {
-    enqueue("clEnqueueCopyBufferToImage", c_handle(copy.buffer), c_handle(copy.part.image), copy.offset,
-            c_part(copy.part));
-  }
-
-  void print(const CopyImage& copy) {
-    enqueue("clEnqueueCopyImage", c_handle(copy.from.image), c_handle(copy.to), c_triple(copy.from.origin),
-            c_triple(copy.to_origin), c_triple(copy.from.region));
   }
 
   void declare_mapping() {
@@ -272,18 +168,14 @@ class StepPrinter {
          callback.sets ? c_event(*callback.sets) : "NULL");
   }
 
-  void print(const EnqueueMarker& /*marker*/) { enqueue("clEnqueueMarkerWithWaitList"); }
-  void print(const EnqueueBarrier& /*barrier*/) { enqueue("clEnqueueBarrierWithWaitList"); }
   void print(const WaitForEvents& /*wait*/) { call("clWaitForEvents", "wait_count", "waits"); }
   void print(const WaitForStep& wait) { call("clWaitForEvents", 1, fmt::format("&events[{}].handle", wait.step)); }
   void print(const Flush& flush) { call("clFlush", queue_in_step(flush.queue)); }
   void print(const Finish& finish) { call("clFinish", queue_in_step(finish.queue)); }
 
-  const Variant& variant_;
   CPool& pool_;
   bool is_scheduled_;
   std::size_t index_ = 0;
-  int blocking_ = 0;
   Strings lines_;
 };
 

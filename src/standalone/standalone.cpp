@@ -8,6 +8,9 @@
 #include "judge/timing.hpp"
 #include "standalone/c_case.hpp"
 #include "standalone/c_text.hpp"
+#include "standalone/minimal/minimal.hpp"
+#include "util/lookup.hpp"
+#include "report/post_view.hpp"
 
 namespace clrepro {
 namespace {
@@ -85,7 +88,7 @@ Json array_sizes(const Case& subject) {
 
 }  // namespace
 
-FileTree standalone_files(const Templates& templates, const Case& subject) {
+FileTree standalone_files(const Templates& templates, const Case& subject, const std::vector<Run>& runs) {
   CaseInC code = translate_to_c(subject);
   Json parts = array_sizes(subject);
   parts.update({{"case_name", c_string(shorten(subject.name, 200))},
@@ -122,6 +125,11 @@ FileTree standalone_files(const Templates& templates, const Case& subject) {
   code.files["repro.c"] = Blob(templates.render("standalone/repro.c.in", whole));
   for (const std::string name : {"CMakeLists.txt", "run-on-android.sh"})
     code.files[name] = Blob(templates.text_of("standalone/" + name));
+  const Run* shown = run_to_show(runs);
+  if (const Variant* variant = shown == nullptr ? nullptr : find_by(subject.variants, &Variant::name, shown->variant)) {
+    DataFiles data(code.files, "data", subject.files);
+    code.files["minimal.c"] = Blob(minimal_program(templates, subject, *variant, shown, "minimal.c", data));
+  }
   return std::move(code.files);
 }
 

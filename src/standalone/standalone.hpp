@@ -1,11 +1,14 @@
 #pragma once
 
-#include "model/case.hpp"
+#include <vector>
+
+#include "model/run.hpp"
 #include "report/templates.hpp"
 
 namespace clrepro {
 
-/// A bundle's standalone/ folder: repro.c, what it reads, and how to build it. The case's SPIR-V must have been made.
-FileTree standalone_files(const Templates& templates, const Case& subject);
+/// A bundle's standalone/ folder: repro.c, minimal.c if anything ran, what they read, and how to build them.
+/// The case's SPIR-V must have been made.
+FileTree standalone_files(const Templates& templates, const Case& subject, const std::vector<Run>& runs = {});
 
 }  // namespace clrepro

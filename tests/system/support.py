@@ -24,7 +24,7 @@ EXPECTED = {"memory": {"out": {"range": [0, 2]}}}
 def clean_environment():
     """The caller's variables, less those that would steer a driver or the program."""
     steering = ("OCL_", "OPENCL_", "POCL_", "OCLGRIND_", "ZE_", "FAULTY_ICD", "SOURCE_DATE_EPOCH", "NO_COLOR", "PWD",
-                "OLDPWD", "CLREPRO_TEMPLATES", "CLREPRO_CLANG")
+                "OLDPWD", "CLREPRO_TEMPLATES", "CLREPRO_CLANG", "DEBUGINFOD_")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(steering)}
     return {**kept, "RUSTICL_ENABLE": "llvmpipe"}
 
@@ -123,12 +123,7 @@ def build_repro(clrepro, case, folder):
 
 
 def run_repro(standalone, library, *arguments):
-    vendors = standalone / "vendors"
-    vendors.mkdir(exist_ok=True)
-    (vendors / "driver.icd").write_text(f"{library}\n")
-    variables = {**clean_environment(), "OCL_ICD_VENDORS": f"{vendors}/", "POCL_CACHE_DIR": str(standalone / "cache")}
-    return subprocess.run([standalone / "repro", *arguments], cwd=standalone, env=variables, timeout=300,
-                          capture_output=True, encoding="utf-8", errors="replace")
+    return run_on(library, standalone / "repro", *arguments)
 
 
 def outcomes(result):
@@ -140,3 +135,18 @@ def need_measured_version(driver, run):
     version = run["device"]["driver_version"]
     if not version.startswith(MEASURED_VERSIONS[driver]):
         pytest.skip(f"{OTHER_VERSION}: {driver} was measured at {MEASURED_VERSIONS[driver]}, and this is {version}")
+
+
+def compile_minimal(source):
+    subprocess.run(["gcc", *WARNINGS, source, "-o", source.with_suffix(""), "-lOpenCL", "-lm"], check=True)
+    return source.with_suffix("")
+
+
+def run_on(library, program, *arguments, prefix=()):
+    """Runs a program in its folder, with one driver."""
+    vendors = program.parent / "vendors"
+    vendors.mkdir(exist_ok=True)
+    (vendors / "driver.icd").write_text(f"{library}\n")
+    variables = {**clean_environment(), "OCL_ICD_VENDORS": f"{vendors}/", "POCL_CACHE_DIR": str(vendors / "cache")}
+    return subprocess.run([*prefix, program, *arguments], cwd=program.parent, env=variables, timeout=300,
+                          capture_output=True, encoding="utf-8", errors="replace")

@@ -63,5 +63,5 @@ def test_no_run_needs_no_driver_and_is_marked(clrepro, make_case, oclgrind, tmp_
     (tmp_path / "none").mkdir()
     packed = clrepro.json("pack", case, "--no-run", "-o", "bug.zip", env={"OCL_ICD_VENDORS": tmp_path / "none"}, code=0)
     assert (packed["outcome"], packed["runs"][0]["outcome"]) == ("not-run", "not-run")
-    assert clrepro("show", "bug.zip").stdout.startswith("This case was not run; it is reported to fail on Adreno 530")
+    assert "This case was not run; it is reported to fail on Adreno 530" in clrepro("show", "bug.zip").stdout
     assert clrepro.json("replay", "bug.zip", "--icd", oclgrind, code=0)["verdict"] == "no-record"

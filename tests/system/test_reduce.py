@@ -115,7 +115,7 @@ def test_spirv_goes_through_spirv_reduce(clrepro, archive, faulty_icd, intel, ne
 def test_the_budget_leaves_a_valid_case(clrepro, noisy, faulty_icd):
     icd = faulty_icd("wrong@read,if=twice")
     result = clrepro("reduce", noisy, "-o", "small", "--icd", icd, "--budget", 0.01, code=0)
-    assert "The budget is spent" in result.stdout
+    assert "Time limit reached" in result.stdout
     assert clrepro.one_run("small", icd)["outcome"] == "mismatch"
 
 

@@ -28,14 +28,6 @@ def test_the_smallest_edit_is_named_and_stored(clrepro, make_case, on_faulty):
         assert "add volatile at line 4 of kernel.cl" in clrepro("show", "bug.zip", "--format", kind).stdout, kind
 
 
-def test_a_real_miscompile_has_a_workaround_with_its_cost(clrepro, archive, intel, oclgrind):
-    triage = clrepro.json("triage", archive / "butterfly-wrong-after-barrier", "--icd", intel,
-                          "--reference-icd", oclgrind, code=0)
-    need_measured_version("intel-cpu", triage["runs"][0])
-    unoptimised, = [one for one in triage["workarounds"] if one.get("option") == "-cl-opt-disable"]
-    assert unoptimised["cost"] == pytest.approx(unoptimised["kernel_time_s"] / unoptimised["failing_kernel_time_s"])
-
-
 def test_a_drivers_fault_is_reduced_and_posted(clrepro, make_case, on_faulty, tmp_path):
     case = make_case(kernel=SECRET_KERNEL, memory={"in": {"type": "int", "count": 16, "init": {"values": [*range(16)]}},
                                                    "out": {"type": "int", "count": 16}})
@@ -86,3 +78,10 @@ if os.environ.get("CLREPRO_FULL_MATRIX"):
         report = clrepro.json("report", archive / case, "--icd", drivers[driver], code=0, timeout=900)
         need_measured_version(driver, report)
         assert report["verdict"] == "driver-bug" and report["kernel_lines"] <= 20 and report["workarounds"]
+
+    def test_a_real_miscompile_has_a_workaround_with_its_cost(clrepro, archive, intel, oclgrind):
+        triage = clrepro.json("triage", archive / "butterfly-wrong-after-barrier", "--icd", intel,
+                              "--reference-icd", oclgrind, code=0)
+        need_measured_version("intel-cpu", triage["runs"][0])
+        unoptimised, = [one for one in triage["workarounds"] if one.get("option") == "-cl-opt-disable"]
+        assert unoptimised["cost"] == pytest.approx(unoptimised["kernel_time_s"] / unoptimised["failing_kernel_time_s"])

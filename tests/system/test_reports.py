@@ -66,8 +66,8 @@ def test_each_format_has_the_parts_in_order(report, make_case, tmp_path):
         if kind == "html":
             text = Page(text[text.index("<body>"):]).text
         text = text.replace("\\", "").strip()
-        assert re.match(r"On Oclgrind Simulator .*, out\[2\] is 4 instead of 5 .*\.\n", text), kind
-        parts = ["unchecked", "0x00000005", "liboclgrind", "repro.c"]
+        assert re.search(r"On Oclgrind Simulator .*, out\[2\] is 4 instead of 5 .*\.\n", text[:300]), kind
+        parts = ["minimal.c", "unchecked", "0x00000005", "liboclgrind"]
         if kind == "intel":
             parts = ["unchecked", "GPU Hardware", "DRI Devices", "lspci", "Driver Version", "Driver Packages",
                      "Installation Details", "Linux Distribution", "Boot Parameters", "Actual Behavior", "0x00000005",
@@ -86,8 +86,8 @@ def test_users_text_stays_text(report, make_case):
     assert not {"script", "img", "a", "link"} & {tag for tag, _ in page.tags}
     assert page.text.count("</script></pre><img src=x>") >= 5
     for kind in ("markdown", "intel"):
-        prose = re.sub(r"(?ms)^`````\n.*?^`````$", "", show(kind))
-        prose = re.sub(r"`(standalone|--help|case/|runs/)`", "", prose)  # the template's own
+        prose = re.sub(r"(?ms)^`````(c|sh)?\n.*?^`````$", "", show(kind))
+        prose = re.sub(r"`(standalone|case/|runs/)`|</?details>|</?summary>", "", prose)  # the template's own
         assert "script" in prose and not re.search(r"(?<!\\)[<`\[]", prose), kind
     rows = [line for line in show("markdown").splitlines() if line.startswith(("| base", "| v |"))]
     assert [len(re.findall(r"(?<!\\)\|", row)) for row in rows] == [4, 4]

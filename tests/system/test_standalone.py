@@ -1,5 +1,6 @@
 """standalone/repro.c: it compiles everywhere, and says what `clrepro run` says."""
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -8,7 +9,7 @@ import zipfile
 import numpy
 import pytest
 
-from support import ROOT, WARNINGS, build_repro, clean_environment, outcomes, run_repro
+from support import ROOT, WARNINGS, build_repro, clean_environment, compile_minimal, outcomes, run_on, run_repro
 
 CASES = sorted(path.parent for path in (ROOT / "cases").rglob("host.json"))
 EXIT_CODES = {"pass": 0, "unsupported": 125}
@@ -54,6 +55,15 @@ def everything(clrepro, make_case, oclgrind, tmp_path):
     return case
 
 
+def check_minimal(clrepro, case, wanted, library, source):
+    """Of the first variant that fails, or else passes. A hang would only hang."""
+    shown = [name for name in wanted if wanted[name] not in ("timeout", "unsupported")]
+    for variant in sorted(shown, key=lambda name: wanted[name] == "pass")[:1]:
+        clrepro("export", case, "--variant", variant, "-o", source, code=0)
+        result = run_on(library, compile_minimal(source))
+        assert max(result.returncode, -1) == {"pass": 0, "crash": -1}.get(wanted[variant], 1), result
+
+
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_every_case_has_the_outcome_of_clrepro_run(case, clrepro, drivers, tmp_path):
     standalone = build_repro(clrepro, case, tmp_path)
@@ -69,11 +79,15 @@ def test_every_case_has_the_outcome_of_clrepro_run(case, clrepro, drivers, tmp_p
             continue
         assert outcomes(theirs) == {**wanted, "outcome": ours["outcome"]}, f"{driver}:\n{theirs.stdout}{theirs.stderr}"
         assert theirs.returncode == EXIT_CODES.get(ours["outcome"], 1)
+        # PoCL takes a second to start, so by default it gets only the cases that fail on it.
+        if driver == "intel-cpu" or theirs.returncode == 1 or os.environ.get("CLREPRO_FULL_MATRIX"):
+            check_minimal(clrepro, case, wanted, drivers.library(driver), tmp_path / f"{driver}.c")
 
 
 def test_generated_data_and_odd_names_agree(everything, clrepro, drivers, tmp_path):
     result = run_repro(build_repro(clrepro, everything, tmp_path), drivers.library("oclgrind"))
     assert outcomes(result) == {"base": "pass", "outcome": "pass"}, result.stdout + result.stderr
+    check_minimal(clrepro, everything, {"base": "pass"}, drivers.library("oclgrind"), tmp_path / "everything.c")
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang", "x86_64-w64-mingw32-gcc", "aarch64-linux-gnu-gcc"])

@@ -5,6 +5,7 @@
 #include "commands/triage/workaround_candidates.hpp"
 #include "commands/triage/workaround_search.hpp"
 #include "fake_worker.hpp"
+#include "judge/rounds.hpp"
 #include "util/lookup.hpp"
 
 namespace clrepro {

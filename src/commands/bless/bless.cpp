@@ -135,7 +135,7 @@ class Blesser {
     if (!memory.init && unwritten > (size_of(scalar) < 4 ? lanes.size() / 16 : 0)) {
       blessing_.warnings.push_back(
           fmt::format("{} of the {} of {} still hold 0xCD, as if never written, and are expected so", unwritten,
-                      counted(lanes.size(), "lane"), part.name));
+                      counted(lanes.size(), "element"), part.name));
     }
     if (lanes.size() <= kMostBlessedInJson) return {{"values", blessed_lanes(lanes)}};
     const std::string name =

@@ -69,7 +69,7 @@ Strings differing_outputs(const Case& subject, const Run& left, const Run& right
     }
     found.push_back(count == 0 ? name + " differs in size"
                                : fmt::format("{} differs in {} of {}, first at {}: {} against {}", name, count,
-                                             counted(one.size(), "lane"), first, format_lane(scalar, one[first]),
+                                             counted(one.size(), "element"), first, format_lane(scalar, one[first]),
                                              format_lane(scalar, other[first])));
   }
   return found;

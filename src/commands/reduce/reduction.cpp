@@ -43,7 +43,7 @@ Criterion criterion_for(const FailingCase& failing, const Device& suspect, const
   }
   if (settings.references.are_named()) {
     criterion.references = reference_devices(runner, settings.references, suspect.identity);
-    if (criterion.references.empty()) fail("the reference is the suspect itself; name another device or driver");
+    if (criterion.references.empty()) fail("the reference is the device under test itself; name another device or driver");
   } else if (can_check && !suspect.is_checker()) {
     criterion.references = {checker_device()};
   } else if (criterion.oclgrind && criterion.oclgrind->identity != suspect.identity) {
@@ -214,7 +214,7 @@ Reduction reduce_case(const Case& subject, const ReduceSettings& settings) {
   const Deadline deadline = settings.budget_seconds ? deadline_in(*settings.budget_seconds) : Deadline::max();
   Session session(settings.run, settings.wanted_device ? &*settings.wanted_device : nullptr);
   if (session.devices().size() != 1)
-    fail("reduce takes one suspect; name the others with --reference or --reference-icd");
+    fail("reduce takes one device under test; name the others with --reference or --reference-icd");
   const FailingCase failing = find_failure(subject, session, settings.run);
   Reduction result{failing.subject, failing.failure, failing.failure, extent_of(failing.subject)};
   std::optional<Reducer> reducer;

@@ -35,7 +35,7 @@ std::string detail_of(const Run& run) {
   }
   if (run.failure && !run.failure->stacks.empty()) add("Stack", format_stacks({run.failure->stacks[0]}, kShownFrames));
   add("Build log", run.build_log);
-  add("The driver's last words", run.failure ? run.failure->last_words : last_lines(run.driver_errors, 12));
+  add("The driver's stderr", run.failure ? run.failure->last_words : last_lines(run.driver_errors, 12));
   add("Notes", join(run.notes, "\n"));
   return printable(trim(detail));
 }

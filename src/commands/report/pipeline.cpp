@@ -8,6 +8,7 @@
 #include "commands/report/own_data.hpp"
 #include "commands/triage/investigation.hpp"
 #include "commands/triage/workaround_search.hpp"
+#include "judge/rounds.hpp"
 #include "judge/wording.hpp"
 #include "os/interrupt.hpp"
 #include "report/report.hpp"

@@ -150,9 +150,9 @@ class Investigation {
     triage_.findings.insert(triage_.findings.end(), samples.doubts.begin(), samples.doubts.end());
     if (!has_values) return;
     const Lawfulness& lawfulness = evidence_.lawfulness.emplace(judge_lawfulness(variant_, samples, tested()));
-    note(fmt::format("{}{}: the device's result is {} them, and the expected one is {} them",
-                     counted(samples.samples.size(), "lawful run"),
-                     samples.is_complete ? "" : ", and not all that were due", in_words(lawfulness.result),
+    note(fmt::format("{} under the choices that OpenCL allows{}: the device's result is {} their range, and the expected one is {} it",
+                     counted(samples.samples.size(), "run"),
+                     samples.is_complete ? "" : " (there was no time for all)", in_words(lawfulness.result),
                      in_words(lawfulness.expected)));
   }
 
@@ -163,7 +163,7 @@ class Investigation {
       more.repeat = kRoundsForRate - run.rounds;
       add_rounds(run, runner_.run(subject_, variant_, *device_, more));
     }
-    note(fmt::format("on the device under test: {}; {}", in_brief(run), describe_rate(run)));
+    note(fmt::format("on the device under test: {}; {}", name_of(run.outcome), describe_rate(run)));
   }
 
   void wait_longer() {

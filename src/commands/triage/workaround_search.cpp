@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "commands/triage/source_edits.hpp"
 #include "commands/triage/workaround_candidates.hpp"
 #include "device/checker_device.hpp"
 #include "judge/check_outcome.hpp"
+#include "judge/rounds.hpp"
 #include "reference/checker.hpp"
 #include "source/program_text.hpp"
 #include "util/error.hpp"
@@ -178,14 +178,6 @@ class WorkaroundSearch {
 };
 
 }  // namespace
-
-std::size_t rounds_to_trust_a_pass(const Run& failure) {
-  constexpr double kLeast = 3;
-  constexpr double kMost = 1000;
-  const double passing = 1 - static_cast<double>(failure.failures) / static_cast<double>(failure.rounds);
-  const double needed = passing > 0 && passing < 1 ? std::ceil(std::log(1e-3) / std::log(passing)) : kLeast;
-  return static_cast<std::size_t>(std::clamp(needed, kLeast, kMost));
-}
 
 bool needs_workaround(const Run& run) {
   return run.failed() && !run.set_up_is_broken() && !run.device.is_checker() && run.triage &&

@@ -6,9 +6,6 @@
 
 namespace clrepro {
 
-/// So many that a failure with this rate would be missed once in a thousand times.
-std::size_t rounds_to_trust_a_pass(const Run& failure);
-
 /// Whether the run has a triage that leaves the driver under suspicion.
 bool needs_workaround(const Run& run);
 

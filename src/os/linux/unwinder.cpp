@@ -10,14 +10,18 @@
 #include <utility>
 
 #include "os/descriptor.hpp"
+#include "util/c_library.hpp"
 
 namespace clrepro {
 namespace {
 
 constexpr std::size_t kMostFrames = 64;
 
-// Debug information is looked up by build id on this machine only; the standard lookup may ask a server.
+// Signatures are made from symbols, so these come only from the file itself and from debug files with its build id.
 const Dwfl_Callbacks kCallbacks{dwfl_linux_proc_find_elf, dwfl_build_id_find_debuginfo, nullptr, nullptr};
+
+// This lookup also follows debug links, and asks the servers in DEBUGINFOD_URLS.
+const Dwfl_Callbacks kWiderCallbacks{dwfl_linux_proc_find_elf, dwfl_standard_find_debuginfo, nullptr, nullptr};
 
 std::string demangle(std::string_view symbol) {
   std::string name(symbol.substr(0, symbol.find('@')));
@@ -25,6 +29,20 @@ std::string demangle(std::string_view symbol) {
   const std::unique_ptr<char, decltype(&std::free)> plain(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr),
                                                           &std::free);
   return plain ? plain.get() : name;
+}
+
+std::string symbol_at(Dwfl_Module* module, Dwarf_Addr address) {
+  GElf_Off offset = 0;
+  GElf_Sym entry{};
+  const char* symbol = dwfl_module_addrinfo(module, address, &offset, &entry, nullptr, nullptr, nullptr);
+  // A symbol without a size is only the nearest label, which in a stripped library is usually unrelated.
+  return symbol != nullptr && entry.st_size > 0 ? demangle(symbol) : "";
+}
+
+std::string line_at(Dwfl_Module* module, Dwarf_Addr address) {
+  int line = 0;
+  const char* file = dwfl_lineinfo(dwfl_module_getsrc(module, address), nullptr, &line, nullptr, nullptr, nullptr);
+  return file == nullptr ? "" : fs::path(file).filename().string() + ":" + std::to_string(line);
 }
 
 using Addresses = std::vector<std::pair<std::uint64_t, bool>>;
@@ -40,13 +58,16 @@ int collect_frame(Dwfl_Frame* frame, void* collected) {
 
 }  // namespace
 
-Unwinder::Unwinder(int process) : process_(process), session_(dwfl_begin(&kCallbacks)) {
-  dwfl_linux_proc_report(session_, process);
-  dwfl_report_end(session_, nullptr, nullptr);
+Unwinder::Unwinder(int process) : process_(process), session_(dwfl_begin(&kCallbacks)), wider_session_(dwfl_begin(&kWiderCallbacks)) {
+  for (Dwfl* session : {session_, wider_session_}) {
+    dwfl_linux_proc_report(session, process);
+    dwfl_report_end(session, nullptr, nullptr);
+  }
 }
 
 Unwinder::~Unwinder() {
   dwfl_end(session_);
+  dwfl_end(wider_session_);
 }
 
 std::vector<Frame> Unwinder::unwind(int thread) {
@@ -75,15 +96,14 @@ Frame Unwinder::describe(std::uint64_t address, bool is_return_address) const {
 
   Frame frame{std::string_view(path).starts_with("[vdso") ? "[vdso]" : replace_all(path, " (deleted)", ""),
               address - start, "", ""};
-  GElf_Off offset = 0;
-  GElf_Sym entry{};
-  const char* symbol = dwfl_module_addrinfo(module, inside, &offset, &entry, nullptr, nullptr, nullptr);
-  // A symbol without a size is only the nearest label, which in a stripped library is usually unrelated.
-  if (symbol != nullptr && entry.st_size > 0) frame.symbol = demangle(symbol);
-  int line = 0;
-  if (const char* file = dwfl_lineinfo(dwfl_module_getsrc(module, inside), nullptr, &line, nullptr, nullptr, nullptr)) {
-    frame.source = fs::path(file).filename().string() + ":" + std::to_string(line);
-  }
+  frame.symbol = symbol_at(module, inside);
+  frame.source = line_at(module, inside);
+  if (!frame.source.empty() || is_c_library(frame.module) || !contains(frame.module, ".so")) return frame;
+
+  Dwfl_Module* wider = dwfl_addrmodule(wider_session_, inside);
+  frame.source = line_at(wider, inside);
+  const std::string symbol = frame.symbol.empty() ? symbol_at(wider, inside) : "";
+  if (!symbol.empty()) frame.source += (frame.source.empty() ? "" : " in ") + shorten(symbol, 160);
   return frame;
 }
 
