@@ -174,8 +174,8 @@ def main() -> None:
     parser.add_argument("cases", nargs="*", default=list(CASES), metavar="CASE", help="by default all three")
     parser.add_argument("--clrepro", type=absolute, default=str(ROOT / "build/bin/clrepro"))
     parser.add_argument("--pocl", type=absolute, default="/etc/OpenCL/vendors/pocl.icd", help="PoCL 3.1")
-    parser.add_argument("--intel", type=absolute,
-                        default=str(Path.home() / ".cache/clrepro-drivers/intel/etc/OpenCL/vendors"))
+    added = (Path.home() / ".cache/clrepro-drivers").glob("intel*/etc/OpenCL/vendors")
+    parser.add_argument("--intel", type=absolute, default=str(max(added, default="intel")))
     parser.add_argument("--oclgrind", type=absolute, default="/usr/lib/oclgrind/liboclgrind-rt-icd.so")
     parser.add_argument("--cap", type=float, default=4, help="0 leaves C-Vise out")
     parser.add_argument("--nice", type=int, default=10, help="for C-Vise")

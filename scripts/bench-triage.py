@@ -15,7 +15,8 @@ from pathlib import Path
 CASES = Path(__file__).resolve().parents[1] / "tests/data/verdicts"
 EXTRA = Path(os.environ.get("CLREPRO_DRIVERS", Path.home() / ".cache/clrepro-drivers"))
 DRIVERS = {"pocl-3.1": Path("/etc/OpenCL/vendors/pocl.icd"), "rusticl": Path("/etc/OpenCL/vendors/rusticl.icd"),
-           "intel-cpu": EXTRA / "intel/etc/OpenCL/vendors", "pocl-7.1": EXTRA / "pocl/etc/OpenCL/vendors"}
+           "intel-cpu": max(EXTRA.glob("intel*/etc/OpenCL/vendors")),
+           "pocl-7.1": max(EXTRA.glob("pocl*/etc/OpenCL/vendors"))}
 
 
 def cpu_of_children() -> float:

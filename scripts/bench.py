@@ -197,6 +197,7 @@ def main() -> None:
     clrepro = options.build.resolve() / "bin/clrepro"
     scripts: dict[str, Command] = {
         "regress": [SCRIPTS / "bench-regress.py", "small", "--clrepro", clrepro, "--icd", options.icd],
+        "inbox": [SCRIPTS / "bench-inbox.py", options.build, "--icd", options.icd],
         "capture": [SCRIPTS / "bench-capture.py", options.build],
         "reduce": [SCRIPTS / "bench-reduce.py", "--clrepro", clrepro]}
     if not set(options.parts) <= {*own_parts, *scripts, "all"}:

@@ -11,7 +11,7 @@ build=(build-essential cmake ninja-build pkg-config libfmt-dev nlohmann-json3-de
   spirv-headers libre2-dev libpcre2-dev libicu-dev libxml2-dev libgmime-3.0-dev libboost-context-dev pocl-opencl-icd)
 checker=("clang-$llvm" "libclc-$llvm" "llvm-spirv-$llvm")
 test=(doctest-dev librapidcheck-dev python3-pytest python3-pytest-xdist python3-numpy python3-jsonschema
-  oclgrind cvise mesa-opencl-icd clinfo "llvm-$llvm" clang dpkg-dev file unzip git strace
+  oclgrind cvise mesa-opencl-icd clinfo "llvm-$llvm" clang dpkg-dev file unzip git strace gdb
   gcc-mingw-w64-x86-64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross clfft-client clblast-tests zip p7zip-full
   libze-dev libdebuginfod1 python3-pyopencl "${checker[@]}" intel-opencl-icd)
 lint=(clang-format clang-tidy shellcheck flake8 mypy)

@@ -41,16 +41,21 @@ clrepro_folder(bundle USES compiler standalone LIBRARIES PkgConfig::LIBZIP PkgCo
 clrepro_folder(commands/bless USES format runner)
 clrepro_folder(commands/capture USES bundle reference)
 clrepro_folder(commands/compile USES runner)
+clrepro_folder(commands/debug USES runner)
 clrepro_folder(commands/diff USES bundle)
+clrepro_folder(commands/drivers USES device)
 clrepro_folder(commands/export USES standalone)
 clrepro_folder(commands/import USES compiler format LIBRARIES PkgConfig::LIBXML2)
 clrepro_folder(commands/reduce USES format reference)
 clrepro_folder(commands/regress USES bundle runner)
+clrepro_folder(commands/inbox USES regress)
 clrepro_folder(commands/replay USES bundle compile)
 clrepro_folder(commands/triage USES reduce)
-clrepro_folder(commands/pack USES bundle compile triage)
+clrepro_folder(commands/versions USES runner)
+clrepro_folder(commands/pack USES bundle compile debug triage)
 clrepro_folder(commands/report USES bundle triage)
-clrepro_folder(cli USES report_command bless capture diff export import pack reduce regress replay LIBRARIES CLI11::CLI11)
+clrepro_folder(cli USES report_command bless capture diff drivers export import inbox pack reduce regress replay versions
+               LIBRARIES CLI11::CLI11)
 
 set_target_properties(clrepro_cli PROPERTIES UNITY_BUILD_BATCH_SIZE 32)
 target_compile_definitions(clrepro_util PUBLIC CLREPRO_VERSION="${PROJECT_VERSION}"

@@ -9,6 +9,7 @@
 #include "bundle/zip_reader.hpp"
 #include "bundle/zip_writer.hpp"
 #include "format/case_reader.hpp"
+#include "format/versions_json.hpp"
 #include "judge/timing.hpp"
 #include "os/interrupt.hpp"
 #include "os/process.hpp"
@@ -28,17 +29,6 @@ FileTree files_below(const FileTree& files, const std::string& prefix) {
     if (name.starts_with(prefix)) below[name.substr(prefix.size())] = content;
   }
   return below;
-}
-
-/// Zipping a bundle again may drop its top folder, or add another.
-FileTree without_top_folder(const FileTree& files, const fs::path& path) {
-  std::optional<std::string> top;
-  for (const auto& [name, content] : files) {
-    if (fs::path(name).filename() != kManifest || name.starts_with("__MACOSX/")) continue;
-    if (!top || name.size() - kManifest.size() < top->size()) top = name.substr(0, name.size() - kManifest.size());
-  }
-  if (!top) fail("{}: not a clrepro bundle: it has no manifest.json", path.string());
-  return files_below(files, *top);
 }
 
 /// The bundle's own folder, when `directory` is that or the folder that it was unzipped in.
@@ -76,6 +66,16 @@ std::int64_t creation_time() {
 }
 
 }  // namespace
+
+FileTree without_top_folder(const FileTree& files, const fs::path& path) {
+  std::optional<std::string> top;
+  for (const auto& [name, content] : files) {
+    if (fs::path(name).filename() != kManifest || name.starts_with("__MACOSX/")) continue;
+    if (!top || name.size() - kManifest.size() < top->size()) top = name.substr(0, name.size() - kManifest.size());
+  }
+  if (!top) fail("{}: not a clrepro bundle: it has no manifest.json", path.string());
+  return files_below(files, *top);
+}
 
 bool is_bundle(const fs::path& path) {
   return is_file(path) ? path.filename() != "host.json"
@@ -128,6 +128,10 @@ Bundle read_bundle(const fs::path& path, const Limits& limits) {
   for (const std::string& run : bundle.run_folders)
     bundle.runs.push_back(read_run_files(bundle.files, run, name, limits));
   note_recorded_times(bundle.subject, bundle.runs);
+  if (const auto file = bundle.files.find(kVersionsFile); file != bundle.files.end()) {
+    const JsonDocument table(name + "/" + file->first, file->second.view(), limits.most_json_depth);
+    bundle.versions = versions_from_json(JsonNode(table.root(), JsonOrigin::of(table)));
+  }
   return bundle;
 }
 
@@ -155,12 +159,17 @@ void write_bundle(const fs::path& path, const Bundle& bundle, const Templates& t
   for (std::size_t index = run_folders.size(); index < bundle.runs.size(); ++index) {
     run_folders.push_back(add_run_files(files, index + 1, subject, bundle.runs[index]));
   }
+  for (const auto& [name, content] : bundle.dump) files["dump/" + name] = content;
+  if (!bundle.versions.rows.empty()) files[kVersionsFile] = Blob(pretty_json(versions_to_json(bundle.versions)));
   // Whoever fixes the time wants the same bytes, whatever the file is called.
   const std::string name_in_texts = variable("SOURCE_DATE_EPOCH").empty() ? shell_word(path.filename()) : top + ".zip";
-  files["README.md"] = Blob(render_report(templates, subject, bundle.runs, {ReportFormat::markdown, name_in_texts}));
-  files["report.html"] = Blob(render_report(templates, subject, bundle.runs, {ReportFormat::html, name_in_texts}));
-  for (const auto& [name, content] : standalone_files(templates, subject, bundle.runs))
-    files["standalone/" + name] = content;
+  files["README.md"] = Blob(
+      render_report(templates, subject, bundle.runs,
+                    {.format = ReportFormat::markdown, .bundle_name = name_in_texts, .versions = bundle.versions}));
+  files["report.html"] =
+      Blob(render_report(templates, subject, bundle.runs,
+                         {.format = ReportFormat::html, .bundle_name = name_in_texts, .versions = bundle.versions}));
+  for (const auto& [name, content] : standalone_files(templates, subject, bundle.runs)) files["standalone/" + name] = content;
 
   Json manifest{{"format", kFormat},          {"tool", "clrepro"},
                 {"version", CLREPRO_VERSION}, {"created", fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(created))},

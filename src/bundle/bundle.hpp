@@ -6,10 +6,13 @@
 #include "model/case.hpp"
 #include "model/limits.hpp"
 #include "model/run.hpp"
+#include "model/versions.hpp"
 #include "os/files.hpp"
 #include "report/templates.hpp"
 
 namespace clrepro {
+
+constexpr const char* kVersionsFile = "versions.json";
 
 struct Bundle {
   Case subject;
@@ -18,10 +21,15 @@ struct Bundle {
   /// with them whatever a later release may have added.
   FileTree files;
   Strings run_folders;
+  VersionTable versions;  ///< it has no rows unless versions were compared
+  FileTree dump;          ///< of `pack --dump`, to be written below dump/
 };
 
 /// A zip, or a folder that one was unpacked to.
 bool is_bundle(const fs::path& path);
+/// Zipping a bundle again may drop its top folder, or add another.
+FileTree without_top_folder(const FileTree& files, const fs::path& path);
+
 /// Checks every file against its hash.
 Bundle read_bundle(const fs::path& path, const Limits& limits);
 enum class Purpose { running, viewing };

@@ -35,7 +35,7 @@ Strings warnings_about_own_files(const Case& subject, const Redactor& redactor) 
 Packed pack_bundle(Bundle& bundle, const fs::path& path, const Templates& templates, const Sandbox& sandbox,
                    bool keep_whole_tombstones) {
   const bool is_new = bundle.files.empty();
-  const Strings trimmed = is_new && !keep_whole_tombstones ? trim_tombstones(bundle.subject) : Strings{};
+  Strings trimmed = is_new && !keep_whole_tombstones ? trim_tombstones(bundle.subject) : Strings{};
   if (is_new) drop_schema_paths(bundle.subject);
   // Variants that were not run here need their SPIR-V too, or replaying them would take LLVM.
   for (const Variant& variant : bundle.subject.variants) make_spirv(bundle.subject, variant.program, sandbox);
@@ -46,6 +46,11 @@ Packed pack_bundle(Bundle& bundle, const fs::path& path, const Templates& templa
       run.notes.emplace_back("this was seen through Level Zero, whereas the bundle's repro.c goes through OpenCL");
     redactor.apply(run);
     run.printed = shorten(run.printed, kLongestRecordedPrint);
+  }
+  redactor.apply(bundle.versions);
+  if (const Strings left_out = redactor.apply(bundle.dump); !left_out.empty()) {
+    trimmed.push_back(fmt::format("Left {} of the dump out, since a private name in one cannot be removed: {}.",
+                                  counted(left_out.size(), "binary file"), shorten(join(left_out, ", "), 400)));
   }
   note_recorded_times(bundle.subject, bundle.runs);
   write_bundle(path, bundle, templates);

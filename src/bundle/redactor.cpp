@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "os/process.hpp"
 #include "report/program_code.hpp"
 #include "util/lookup.hpp"
 
@@ -210,6 +211,36 @@ void Redactor::apply(Run& run) {
   if (run.control) clean(run.control->problem);
   if (run.failure) clean(*run.failure);
   if (run.later_failure) clean(run.later_failure->failure);
+}
+
+void Redactor::apply(VersionTable& table) {
+  for (VersionRow& row : table.rows) {
+    for (std::string* text : {&row.driver, &row.family, &row.device.platform, &row.device.name,
+                              &row.device.driver_version, &row.signature, &row.reason})
+      clean(*text, StockNames::keep);
+  }
+}
+
+Strings Redactor::apply(FileTree& dump) {
+  // Bitcode holds the path of its source where no search finds it, and that path is in the temporary folder.
+  const bool has_private_scratch = !kinds_in(variable("TMPDIR")).empty();
+  FileTree cleaned;
+  Strings left_out;
+  for (const auto& [name, content] : dump) {
+    std::string public_name = name;
+    clean(public_name, StockNames::keep);
+    if (!contains(content.view(), std::string_view("\0", 1))) {
+      std::string text = content.text();
+      clean(text, StockNames::keep);
+      cleaned[public_name] = Blob(std::move(text));
+    } else if (has_private_scratch || !kinds_in(content.view()).empty()) {
+      left_out.push_back(public_name);
+    } else {
+      cleaned[public_name] = content;
+    }
+  }
+  dump = std::move(cleaned);
+  return left_out;
 }
 
 Strings Redactor::kinds_in(std::string_view content) const {

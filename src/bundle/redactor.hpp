@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/run.hpp"
+#include "model/versions.hpp"
 #include "os/machine.hpp"
 
 namespace clrepro {
@@ -17,6 +18,9 @@ class Redactor {
   explicit Redactor(const Identity& identity);
 
   void apply(Run& run);
+  void apply(VersionTable& table);
+  /// For files that a driver wrote. Returns the names of those that had to be left out, since only text can be edited.
+  Strings apply(FileTree& dump);
   /// How often each kind of value ("user name", "UUID", ...) was removed so far.
   const std::map<std::string, std::size_t>& removed() const { return removed_; }
   /// The kinds of value that a file holds. Such files are the user's own, and are never changed.

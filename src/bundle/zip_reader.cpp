@@ -74,13 +74,16 @@ std::map<std::string, zip_stat_t> list_entries(zip_t* archive, const std::string
 
 }  // namespace
 
-FileTree read_zip(const fs::path& path, const Limits& limits) {
+FileTree read_zip(const fs::path& path, const Limits& limits,
+                  const std::function<bool(std::string_view, std::uint64_t)>& is_wanted) {
   check_zip_directory(map_file(path).view(), path.string(), limits);
   const Archive archive = open_archive(path);
   const std::map<std::string, zip_stat_t> entries = list_entries(archive.get(), path.string(), limits);
   FileTree files;
-  for (const auto& [name, entry] : entries)
-    files[name] = read_entry(archive.get(), entry, entry_label(path.string(), name));
+  for (const auto& [name, entry] : entries) {
+    if (!is_wanted || is_wanted(name, entry.size))
+      files[name] = read_entry(archive.get(), entry, entry_label(path.string(), name));
+  }
   return files;
 }
 

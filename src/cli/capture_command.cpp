@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "cli/driver_options.hpp"
 #include "commands/capture/capture.hpp"
 #include "util/error.hpp"
 #include "util/table.hpp"
@@ -169,6 +170,7 @@ void add_capture_command(CLI::App& app, Console& console) {
   }
   add_repeatable("--icd", settings.icds, "PATH",
                  "Give the application this driver, not the installed ones; repeatable");
+  add_driver_option(command, settings.icds);
   command.add_flag("--cache", settings.keep_caches,
                    "Let the application use its caches; programs from them have no source");
   add_binary_option(command, settings.save_binaries);

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "cli/driver_options.hpp"
 #include "cli/safeguard_options.hpp"
 #include "format/run_json.hpp"
 #include "util/lookup.hpp"
@@ -54,6 +55,7 @@ void add_device_options(CLI::App& command, Console& console, RunSettings& settin
                   "Use this driver (a library, .icd file or vendors folder), not the installed ones; repeatable")
       ->allow_extra_args(false)
       ->type_name("PATH");
+  add_driver_option(command, settings.icds);
   add_api_option(command, settings.api, "Reach the device through this API; with level-zero, --icd takes a library");
   command.add_flag("--cache", settings.runner.keep_caches, "Leave the drivers' kernel caches on");
   settings.options.on_progress = [&console](const std::string& activity) { console.progress.show(activity); };

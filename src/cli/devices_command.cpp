@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "cli/driver_options.hpp"
 #include "format/run_json.hpp"
 #include "report/run_view.hpp"
 
@@ -82,6 +83,7 @@ void add_devices_command(CLI::App& app, Console& console) {
   command.add_option("--icd", options->icds, "List this driver, not the installed ones; repeatable")
       ->allow_extra_args(false)
       ->type_name("PATH");
+  add_driver_option(command, options->icds);
   add_api_option(command, options->api, "List only this API's devices; with level-zero, --icd takes a library");
   command.add_option("--timeout", options->timeout_seconds, "The time that a driver has to answer")
       ->check(positive_number())

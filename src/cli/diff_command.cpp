@@ -2,6 +2,7 @@
 #include "cli/safeguard_options.hpp"
 #include "commands/compile/compile.hpp"
 #include "commands/diff/diff.hpp"
+#include "commands/regress/history_view.hpp"
 #include "format/run_json.hpp"
 #include "judge/wording.hpp"
 #include "report/run_view.hpp"
@@ -110,7 +111,27 @@ int diff_within(Console& console, DiffOptions options) {
   return kExitPassed;
 }
 
+int diff_results(Console& console, const DiffOptions& options) {
+  for (const std::string& path : {options.left, options.right}) {
+    if (path.empty()) fail("name the old results and the new ones: clrepro diff old.jsonl new.jsonl");
+    if (!is_file(path) && !is_folder(path)) fail("{}: no such file", path);
+    if (!is_results_file(path))
+      fail("{} does not hold results of regress or merge, so it cannot be compared with them", path);
+  }
+  if (!options.targets.empty() || !options.settings.variants.empty())
+    fail("--variant and --target are for bundles, not for results");
+  const Results before = read_results(options.left, console.limits);
+  const Results after = read_results(options.right, console.limits);
+  if (console.json) {
+    console.print_json(results_difference_json(before, after));
+  } else {
+    console.print_template("results-diff.txt", results_difference_view(before, after));
+  }
+  return kExitPassed;
+}
+
 int diff_two(Console& console, const DiffOptions& options) {
+  if (is_results_file(options.left) || is_results_file(options.right)) return diff_results(console, options);
   if (options.right.empty()) return diff_within(console, options);
   const Bundle left = read_side(console, options.left, options);
   const Bundle right = read_side(console, options.right, options);
@@ -127,11 +148,12 @@ int diff_two(Console& console, const DiffOptions& options) {
 
 void add_diff_command(CLI::App& app, Console& console) {
   const auto options = std::make_shared<DiffOptions>();
-  CLI::App& command = add_command(
-      app, console, "diff", "Say what differs between two bundles, or between two variants' code",
-      {"clrepro diff works.zip fails.zip", "clrepro diff my-case --variant base --variant fixed --target p630"},
-      [&console, options] { return diff_two(console, *options); });
-  command.add_option("A", options->left, "A bundle")->required()->type_name("");
+  CLI::App& command = add_command(app, console, "diff",
+                                  "Say what differs between two bundles, two results of regress, or two variants' code",
+                                  {"clrepro diff works.zip fails.zip", "clrepro diff old.jsonl new.jsonl",
+                                   "clrepro diff my-case --variant base --variant fixed --target p630"},
+                                  [&console, options] { return diff_two(console, *options); });
+  command.add_option("A", options->left, "A bundle, or the old results")->required()->type_name("");
   command.add_option("B", options->right, "Another; without it, two variants of A are compared")->type_name("");
   command.add_option("--variant", options->settings.variants, "A variant to compare; repeatable")
       ->allow_extra_args(false)

@@ -1,5 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/results_output.hpp"
+#include "commands/regress/merge.hpp"
 #include "commands/regress/results_log.hpp"
 #include "util/error.hpp"
 
@@ -42,11 +43,12 @@ int merge_files(Console& console, const MergeOptions& options) {
 
 void add_merge_command(CLI::App& app, Console& console) {
   const auto options = std::make_shared<MergeOptions>();
-  CLI::App& command =
-      add_command(app, console, "merge", "Join the results of several shards or machines into one matrix",
-                  {"clrepro merge results/*.jsonl -o all.json --html all.html",
-                   "clrepro merge results/*.jsonl --baseline known.txt --update-baseline"},
-                  [&console, options] { return merge_files(console, *options); });
+  CLI::App& command = add_command(app, console, "merge",
+                                  "Join the results of shards or machines into one matrix, or of nights into a history",
+                                  {"clrepro merge results/*.jsonl -o all.json --html all.html",
+                                   "clrepro merge results/*.jsonl --baseline known.txt --update-baseline",
+                                   "clrepro merge nightly/*.jsonl --html history.html"},
+                                  [&console, options] { return merge_files(console, *options); });
   command.add_option("RESULT", options->files, "What regress saved, or the JSON of regress or merge")
       ->required()
       ->type_name("");

@@ -99,6 +99,8 @@ void add_pack_command(CLI::App& app, Console& console) {
   add_list("--reference", options->settings.references.devices, "DEVICE",
            "A device that gives a second opinion, or new expected values");
   add_list("--reference-icd", options->settings.references.icds, "PATH", "The driver of such a device");
+  command.add_flag("--dump", options->settings.dump, "Add the driver's IR, machine code and dropped files, redacted")
+      ->excludes(no_run, records);
   command.add_flag("--triage", options->settings.triage, "Say in the bundle whose bug it likely is")
       ->excludes(no_run)
       ->excludes(records);

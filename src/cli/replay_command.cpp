@@ -1,4 +1,9 @@
+#include <fmt/format.h>
 #include "cli/commands.hpp"
+
+#include <utility>
+
+#include "cli/debug_options.hpp"
 #include "commands/replay/replay.hpp"
 #include "format/run_json.hpp"
 #include "judge/wording.hpp"
@@ -15,6 +20,7 @@ struct ReplayOptions {
   bool bisect = false;
   ReportFormat format = ReportFormat::text;
   RunSettings settings;
+  DebugOptions debug;
 };
 
 Json replay_json(const Replay& replay) {
@@ -37,13 +43,16 @@ Json replay_json(const Replay& replay) {
   return document;
 }
 
+bool is_on_several_devices(const Replay& replay) {
+  return std::ranges::any_of(replay.runs, [&](const Run& run) { return run.device != replay.runs[0].device; });
+}
+
 Json replay_view(const Replay& replay) {
   Json view{{"verdict", name_of(replay.verdict)},
             {"bad", replay.verdict <= Verdict::regressed},
             {"environments", Json::array()}};
   view["explanation"] = find_by(replay.judgements, &Judgement::verdict, replay.verdict)->explanation;
-  const bool several_devices = std::any_of(replay.runs.begin(), replay.runs.end(),
-                                           [&](const Run& run) { return run.device != replay.runs[0].device; });
+  const bool several_devices = is_on_several_devices(replay);
   std::vector<Strings> rows{{"variant", several_devices ? "device" : "", "recorded", "here", "verdict"}};
   std::vector<DeviceIdentity> compared;
   for (std::size_t index = 0; index < replay.runs.size(); ++index) {
@@ -65,6 +74,23 @@ Json replay_view(const Replay& replay) {
   return view;
 }
 
+/// A pass on another vendor's driver is no news about the recorded one.
+std::string summary_for(const Replay& replay) {
+  if (!replay.only_other_vendors || overall_outcome(replay.runs) != Outcome::pass) return "";
+  return fmt::format("The case passes on {}, which says nothing about the recorded driver.",
+                     is_on_several_devices(replay) ? "these drivers" : describe(replay.runs[0].device));
+}
+
+void print_replay(Console& console, const Case& subject, const Replay& replay, const std::string& driver_notice) {
+  Json view = replay_view(replay);
+  Json opening{{"notice", driver_notice}};
+  if (is_on_several_devices(replay)) opening["table"] = std::exchange(view["table"], "");
+  console.print_template("replay-opening.txt", opening);
+  console.print(render_report(console.templates(), subject, replay.runs,
+                              {.results_only = true, .colour = Console::colour(), .summary = summary_for(replay)}));
+  console.print_template("replay.txt", view);
+}
+
 int replay_exit_code(const Replay& replay, bool bisect) {
   const Outcome outcome = overall_outcome(replay.runs);
   if (replay.verdict == Verdict::cannot_run) return kExitCannotRun;
@@ -80,14 +106,18 @@ int replay_here(Console& console, ReplayOptions& options) {
   const Templates templates = console.templates();
   RunSettings settings = options.settings;
   settings.options.save_binary &= !options.output.empty();
+  Debugging debugging(console, options.debug, bundle.subject, settings);
   const Replay replay = replay_bundle(bundle, settings);
   Json document = replay_json(replay);
+  const std::string driver_notice =
+      replay.missed_record == nullptr ? "" : other_driver_notice(replay, options.settings);
+  if (!driver_notice.empty()) document["other_driver"] = driver_notice;
   if (!console.json && options.format != ReportFormat::text) {
     console.print(render_reply(templates, reply_to(bundle, replay), options.format));
   } else if (!console.json) {
-    print_results(console, bundle.subject, replay.runs);
-    console.print_template("replay.txt", replay_view(replay));
+    print_replay(console, bundle.subject, replay, driver_notice);
   }
+  debugging.finish(replay.runs, document);
   if (!options.output.empty()) {
     Bundle reply = bundle;
     reply.runs.insert(reply.runs.end(), replay.runs.begin(), replay.runs.end());
@@ -112,6 +142,8 @@ void add_replay_command(CLI::App& app, Console& console) {
   command.add_flag("--bisect", options->bisect,
                    "Exit as `git bisect run` wants: 1 reproduced, 0 passes, 125 skip, 128 wrong call");
   add_run_options(command, console, options->settings);
+  add_debug_options(command, options->debug);
+  command.get_option("--options")->excludes("--output");
   add_binary_option(command, options->settings.options.save_binary);
 }
 

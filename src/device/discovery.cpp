@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "device/added_drivers.hpp"
 #include "util/encoding.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
@@ -41,7 +42,9 @@ void add_drivers(const std::string& path, std::vector<Driver>& drivers) {
 
 std::vector<Driver> find_drivers(const Strings& paths) {
   std::vector<Driver> drivers;
-  for (const std::string& path : paths) {
+  for (const std::string& given : paths) {
+    const auto added = is_file(given) || is_folder(given) ? std::nullopt : find_added_driver(given);
+    const std::string& path = added ? added->path : given;
     const bool is_library_name = !contains(path, "/") && contains(path, ".so");
     if (!is_file(path) && !is_folder(path) && !is_library_name) {
       fail("--icd {}: no such file or folder; name a driver's library, an .icd file or a folder of them", path);
@@ -91,6 +94,19 @@ std::vector<Driver> find_listed_drivers(const Strings& paths, Api api) {
   return drivers;
 }
 
+std::optional<Driver> find_oclgrind() {
+  std::vector<fs::path> prefixes{"/usr", "/usr/local"};
+  if (const auto program = find_program("oclgrind"))
+    prefixes.insert(prefixes.begin(), real_path(*program).parent_path().parent_path());
+  for (const fs::path& prefix : prefixes) {
+    for (const char* folder : {"lib/oclgrind", "lib", "lib64"}) {
+      const fs::path library = prefix / folder / "liboclgrind-rt-icd.so";
+      if (is_file(library)) return Driver{.origin = library, .library = library, .sealed_variables = "OCLGRIND_"};
+    }
+  }
+  return std::nullopt;
+}
+
 Variables worker_variables(Variables variables, const fs::path& scratch, bool keep_caches) {
   for (const char* name : {"LD_LIBRARY_PATH", "LD_PRELOAD", "OPENCL_LAYERS"}) {
     if (!variables.contains(name)) continue;
@@ -112,6 +128,19 @@ Variables worker_variables(Variables variables, const fs::path& scratch, bool ke
   variables["AMD_COMGR_CACHE"] = "0";
   variables["MESA_SHADER_CACHE_DISABLE"] = "true";
   return variables;
+}
+
+Variables dump_variables(const fs::path& scratch) {
+  // None of them prints, for what a driver prints last is a part of a crash's signature.
+  return {{"POCL_LEAVE_KERNEL_COMPILER_TEMP_FILES", "1"},
+          {"POCL_KERNEL_CACHE", "1"},  // or it deletes them; the cache is in the scratch folder, and starts empty
+          {"CL_CONFIG_DUMP_ASM", "true"},
+          {"CL_CONFIG_DUMP_BIN", "true"},
+          {"CL_CONFIG_DUMP_FILE_NAME_PREFIX", (scratch / "intel").string()},
+          {"IGC_ShaderDumpEnable", "1"},
+          {"IGC_DumpToCurrentDir", "1"},
+          {"AMD_COMGR_SAVE_TEMPS", "1"},
+          {"GPU_DUMP_CODE_OBJECT", "1"}};
 }
 
 }  // namespace clrepro

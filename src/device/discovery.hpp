@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,7 +20,13 @@ std::vector<Driver> find_level_zero_drivers(const Strings& paths);
 /// What `devices` numbers: the drivers of both APIs, or those of `api` that `paths` name.
 std::vector<Driver> find_listed_drivers(const Strings& paths, Api api);
 
+/// Its ICD, which packages do not register with the loader.
+std::optional<Driver> find_oclgrind();
+
 /// From the user's `variables`, those of a worker that is to see only the driver listed in `scratch`/vendors.
 Variables worker_variables(Variables variables, const fs::path& scratch, bool keep_caches);
+
+/// Those that make each driver leave its IR and machine code in `scratch`.
+Variables dump_variables(const fs::path& scratch);
 
 }  // namespace clrepro

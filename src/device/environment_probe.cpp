@@ -4,6 +4,7 @@
 
 #include <future>
 
+#include "device/recorded_driver.hpp"
 #include "os/machine.hpp"
 #include "os/packages.hpp"
 #include "os/unwinder.hpp"
@@ -56,6 +57,8 @@ Environment probe_environment(const Device& device, bool keeps_caches) {
     // A case's variable takes the place of the shell's.
     variables.push_back({name, device.driver.variables.contains(name) ? device.driver.variables.at(name) : value});
   }
+  if (variable(kRusticlSwitch).empty() && device.driver.variables.contains(kRusticlSwitch))
+    variables.push_back({kRusticlSwitch, device.driver.variables.at(kRusticlSwitch)});
   return {{{"system", describe_system()},
            {"driver", driver},
            {"loader", loader},

@@ -5,6 +5,7 @@
 
 #include "device/checker_device.hpp"
 #include "device/level_zero_device.hpp"
+#include "device/recorded_driver.hpp"
 #include "judge/wording.hpp"
 #include "model/opencl_names.hpp"
 #include "util/error.hpp"
@@ -86,7 +87,7 @@ const Device& likeliest(const std::vector<Device>& devices, const DeviceIdentity
     const bool platform = wanted != nullptr && has.platform == like.platform;
     return std::tuple(platform, platform && has.name == like.name,
                       platform && has.driver_version == like.driver_version, has.type == like.type,
-                      platform && has.library == like.library, device.is_gpu());
+                      platform && is_same_build(has, like), device.is_gpu());
   };
   return *std::max_element(devices.begin(), devices.end(),
                            [&](const Device& left, const Device& right) { return rank(left) < rank(right); });

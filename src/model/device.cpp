@@ -5,11 +5,20 @@
 namespace clrepro {
 namespace {
 
-constexpr std::array<std::string_view, 24> kDriverVariablePrefixes{
-    "POCL_",           "OCL_",       "OPENCL_",    "RUSTICL_",  "IGC_",    "NEO",   "CL_CONFIG_",
-    "AMD_OCL_",        "AMD_COMGR_", "GPU_",       "OCLGRIND_", "CUDA_",   "ZE_",   "HSA_",
-    "ROCR_",           "MESA_",      "GALLIUM_",   "LP_",       "CLOVER_", "CLVK_", "LD_PRELOAD",
-    "LD_LIBRARY_PATH", "AMD_DEBUG",  "INTEL_DEBUG"};
+/// What the names of drivers' and loaders' switches start with. The record and the sandbox both go by this list.
+constexpr auto kDriverVariablePrefixes = std::to_array<std::string_view>({
+    "OCL_",       "OPENCL_",   "LD_PRELOAD", "LD_LIBRARY_PATH",  // loaders
+    "POCL_",      "OCLGRIND_", "CUDA_",      "CLVK_",
+    "VK_",  // PoCL, Oclgrind, NVIDIA, and OpenCL over Vulkan
+    "IGC_",       "NEO",       "Override",   "CL_CONFIG_",
+    "ZE_",        "ZEX_",  // Intel
+    "AMD_",       "GPU_",      "HSA_",       "ROC_",
+    "ROCR_",  // AMD
+    "RUSTICL_",   "CLOVER_",   "MESA_",      "GALLIUM_",
+    "GALLIVM_",   "LP_",  // Mesa
+    "ACO_DEBUG",  "NIR_DEBUG", "CLC_DEBUG",  "INTEL_DEBUG",
+    "R600_DEBUG",  // Mesa's compilers
+});
 
 }  // namespace
 

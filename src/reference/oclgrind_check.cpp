@@ -104,19 +104,6 @@ std::string oclgrind_obstacle(const Run& run) {
   return run.outcome == Outcome::pass || run.outcome == Outcome::mismatch ? "" : describe(run);
 }
 
-std::optional<Driver> find_oclgrind() {
-  std::vector<fs::path> prefixes{"/usr", "/usr/local"};
-  if (const auto program = find_program("oclgrind"))
-    prefixes.insert(prefixes.begin(), real_path(*program).parent_path().parent_path());
-  for (const fs::path& prefix : prefixes) {
-    for (const char* folder : {"lib/oclgrind", "lib", "lib64"}) {
-      const fs::path library = prefix / folder / "liboclgrind-rt-icd.so";
-      if (is_file(library)) return Driver{.origin = library, .library = library, .sealed_variables = "OCLGRIND_"};
-    }
-  }
-  return std::nullopt;
-}
-
 OclgrindReport check_with_oclgrind(const Case& subject, const Variant& variant, const RunnerSettings& settings,
                                    const RunOptions& options) {
   const auto driver = find_oclgrind();

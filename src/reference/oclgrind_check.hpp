@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "device/discovery.hpp"
 #include "runner/run_options.hpp"
 #include "runner/runner_settings.hpp"
 
@@ -13,9 +14,6 @@ struct OclgrindReport {
   std::string obstacle;  ///< why it could not check to the end; no findings then does not mean clean
   std::vector<Finding> findings;
 };
-
-/// Its ICD, which packages do not register with the loader.
-std::optional<Driver> find_oclgrind();
 
 /// What its log holds, once for each rule and line.
 std::vector<Finding> oclgrind_findings(const std::string& log, const Program& program);

@@ -8,6 +8,7 @@
 #include "report/host_summary.hpp"
 #include "report/pictures.hpp"
 #include "report/run_view.hpp"
+#include "report/versions_view.hpp"
 #include "util/lookup.hpp"
 #include "util/version.hpp"
 #include "report/post_view.hpp"
@@ -81,7 +82,8 @@ Json form_view(const Case& subject, const std::vector<Run>& runs) {
       {"command_line", fact("system", "kernel command line")},
       {"expected", describe_expectation(variant == nullptr ? subject.variants[0] : *variant)},
       {"rate", describe_rate(run)},
-      {"last_good", good == nullptr ? "" : good->device.driver_version}};
+      {"last_good", good == nullptr ? "" : good->device.driver_version},
+      {"first_bad", good == nullptr ? "" : run.device.driver_version}};
 }
 
 }  // namespace
@@ -106,7 +108,12 @@ std::string render_report(const Templates& templates, const Case& subject, const
     add_post(view, subject, runs);
     view["has_minimal"] = !options.lacks_minimal && run_to_show(runs) != nullptr;
     view.update({{"bundle", options.bundle_name}, {"whole", !options.results_only}});
-    if (format == ReportFormat::intel) view["form"] = form_view(subject, runs);
+    view["versions"] = versions_view(options.versions);
+    if (!options.summary.empty()) view.update({{"summary", options.summary}, {"passed", false}});
+    if (format == ReportFormat::intel) {
+      view["form"] = form_view(subject, runs);
+      answer_form_from_versions(view["form"], options.versions, first_failure(runs));
+    }
     if (format == ReportFormat::html) {
       for (Json& run : view["runs"]) run["pictures"] = picture_views(subject, runs[run["index"].get<std::size_t>()]);
     }

@@ -6,6 +6,7 @@
 
 #include "model/case.hpp"
 #include "model/run.hpp"
+#include "model/versions.hpp"
 #include "report/templates.hpp"
 
 namespace clrepro {
@@ -19,6 +20,8 @@ struct ReportOptions {
   bool results_only = false;            ///< text: without the environment, the issue and the instructions
   bool colour = false;
   bool lacks_minimal = false;  ///< the bundle is of a release that wrote no minimal.c
+  VersionTable versions;
+  std::string summary;  ///< in place of the usual first sentence, for runs that do not answer the reader's question
 };
 
 /// A file's name as one word of a shell command.

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include "model/device.hpp"
 
 namespace clrepro {
+
+struct WorkerTrace;
 
 struct RunOptions {
   std::optional<std::size_t> repeat;      ///< in place of the case's
@@ -14,6 +17,8 @@ struct RunOptions {
   unsigned char fill_byte = kUnwrittenByte;
   /// Told what is being done, such as "building" or "round 2 of 5".
   std::function<void(const std::string&)> on_progress;
+  /// Told of each worker that ran the variant, with the rounds that it made.
+  std::function<void(const Run&, std::shared_ptr<const WorkerTrace>)> on_worker_done;
   /// Run in the worker that the last such run left, and leave it for the next. The caller retires it.
   bool keep_worker = false;
   bool keep_program = false;  ///< with `keep_worker`: the next run is of this case, with the same program

@@ -148,6 +148,11 @@ Run Runner::run_unless_refused(const Case& subject, const Variant& variant, cons
   if (device.listing_failure) {
     run = in_place_of(run, *device.listing_failure);
     if (run.failed()) run.control = {false, "the driver fails before any kernel can be built"};
+    if (run.failed() && options.on_worker_done) {
+      const std::unique_ptr<Worker> worker = settings().start_worker(device.driver, settings());
+      worker->load(run.timeout_seconds);
+      options.on_worker_done(run, worker->trace());
+    }
     return run;
   }
   if (silent_devices_.contains(device_key(device))) {
@@ -215,6 +220,7 @@ Run Runner::run_rounds(const Case& subject, const Variant& variant, const Device
     const bool is_one_too_many = pool_.used_count(device.driver) >= kKeptWorkersPerDriver && !variant.variables.empty();
     if (!options.keep_worker || is_one_too_many) execution.quit_worker();
     Run part = execution.finish();
+    if (options.on_worker_done) options.on_worker_done(part, worker->trace());
     if (worker->is_alive()) pool_.keep_used(device.driver, std::move(worker));
     more =
         execution.stopped_in_round() && part.failed() && !part.met(Outcome::timeout) && !options.stop_at_first_failure;

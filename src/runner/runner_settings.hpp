@@ -20,6 +20,7 @@ struct RunnerSettings {
   Limits limits;
   bool keep_caches = false;
   std::function<std::unique_ptr<Worker>(const Driver&, const RunnerSettings&)> start_worker = start_worker_process;
+  Tracing tracing;
 
   RunnerSettings without_caches() const { return {sandbox, limits, false, start_worker}; }
 };

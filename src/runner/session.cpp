@@ -3,6 +3,8 @@
 #include "compiler/il_translation.hpp"
 #include "compiler/spirv_front_end.hpp"
 #include "device/checker_device.hpp"
+#include "device/recorded_driver.hpp"
+#include "os/process.hpp"
 #include "runner/level_zero_program.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
@@ -59,6 +61,14 @@ std::vector<Driver> drivers_to_survey(const RunSettings& settings, Api api) {
   return api == Api::opencl ? find_drivers(settings.icds) : find_level_zero_drivers(settings.icds);
 }
 
+/// Who names a device or sets OCL_ICD_VENDORS has chosen, and must not get another driver for being the recorded one.
+bool may_look_further(const RunSettings& settings, const Survey& survey, const DeviceIdentity& wanted) {
+  const bool has_chosen = !settings.icds.empty() || !settings.devices.empty() || !variable("OCL_ICD_VENDORS").empty();
+  return !has_chosen && std::ranges::none_of(survey.devices, [&](const Device& device) {
+    return is_same_build(device.identity, wanted);
+  });
+}
+
 }  // namespace
 
 Session::Session(const RunSettings& settings, const DeviceIdentity* wanted)
@@ -67,7 +77,20 @@ Session::Session(const RunSettings& settings, const DeviceIdentity* wanted)
   // A short limit meant for a kernel must not pass a slow start off as a hang.
   const double listing_seconds = std::max(5.0, settings.options.timeout_seconds.value_or(kDefaultListingSeconds));
   const Api api = api_for(settings, wanted);
-  const Survey survey = runner_.survey(drivers_to_survey(settings, api), listing_seconds);
+  const auto survey_for_record = [&](std::vector<Driver> drivers) {
+    if (wanted != nullptr) enable_recorded_device(drivers, *wanted);
+    return runner_.survey(drivers, listing_seconds);
+  };
+  const std::vector<Driver> installed = drivers_to_survey(settings, api);
+  Survey survey = survey_for_record(installed);
+  if (wanted != nullptr && api == Api::opencl && may_look_further(settings, survey, *wanted)) {
+    std::vector<Driver> others = uninstalled_candidates(*wanted);
+    std::erase_if(others,
+                  [&](const Driver& other) { return find_by(installed, &Driver::library, other.library) != nullptr; });
+    for (Device& device : survey_for_record(others).devices) {
+      if (device.identity.platform == wanted->platform) survey.devices.push_back(std::move(device));
+    }
+  }
   devices_ = settings.icds.size() > 1 && settings.devices.empty()
                  ? one_device_each(survey, settings.icds, wanted, api)
                  : choose_devices(survey, settings.devices, wanted, api);

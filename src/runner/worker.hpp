@@ -6,6 +6,7 @@
 #include "os/child.hpp"
 #include "protocol/frame.hpp"
 #include "protocol/messages.hpp"
+#include "runner/worker_trace.hpp"
 
 namespace clrepro {
 
@@ -56,6 +57,9 @@ class Worker {
   virtual bool is_alive() const = 0;
   /// A new folder with these files, in place of the one before.
   virtual std::string prepare_directory(const FileTree& files) = 0;
+
+  /// Null for a worker that is no process.
+  virtual std::shared_ptr<const WorkerTrace> trace() const { return nullptr; }
 
   std::optional<KeptProgram> kept_program;
 

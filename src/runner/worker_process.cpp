@@ -17,6 +17,16 @@ void drop_own_callers(std::vector<Frame>& frames) {
   if (caller != frames.end() && std::none_of(caller, frames.end(), is_drivers)) frames.erase(caller + 1, frames.end());
 }
 
+/// hwloc 1, which conda-forge's PoCL 3.1 brings, opens / as a folder. The sandbox could allow that only for every
+/// folder, so it gets a root of its own. The links lead to no more than the sandbox allows anyway.
+Variables root_for_old_hwloc(const Driver& driver, const fs::path& scratch) {
+  if (!is_file(fs::path(driver.library).parent_path() / "libhwloc.so.5")) return {};
+  const fs::path root = scratch / ".root";
+  fs::create_directory(root);
+  for (const char* folder : {"sys", "proc"}) fs::create_directory_symlink(fs::path("/") / folder, root / folder);
+  return {{"HWLOC_FSROOT", root.string()}, {"HWLOC_THISSYSTEM", "1"}};
+}
+
 Command worker_command(const Driver& driver, const RunnerSettings& settings, const fs::path& scratch) {
   for (const char* folder : {"vendors", "tmp", "cache"}) fs::create_directory(scratch / folder);
   Variables variables = driver.variables;
@@ -30,17 +40,27 @@ Command worker_command(const Driver& driver, const RunnerSettings& settings, con
   std::erase_if(inherited, [&](const auto& entry) {
     return !driver.sealed_variables.empty() && entry.first.starts_with(driver.sealed_variables);
   });
+  if (settings.tracing.asks_for_dumps) variables.merge(dump_variables(scratch));
+  if (sandbox.confines()) variables.merge(root_for_old_hwloc(driver, scratch));
   variables.merge(worker_variables(std::move(inherited), scratch, settings.keep_caches && !sandbox.confines()));
   const std::string role = driver.is_checker ? kCheckerName : name_of(driver.api);
   return sandbox.apply({{installed_helper("clrepro-worker"), CLREPRO_VERSION, role}, variables, scratch}, scratch,
                        driver.library);
 }
 
+std::shared_ptr<WorkerTrace> start_trace(const Driver& driver, const RunnerSettings& settings) {
+  auto trace = std::make_shared<WorkerTrace>();
+  trace->command = worker_command(driver, settings, trace->scratch.path());
+  return trace;
+}
+
 class WorkerProcess : public Worker {
  public:
   WorkerProcess(const Driver& driver, const RunnerSettings& settings)
       : library_(driver.library),
-        child_({.command = worker_command(driver, settings, scratch_.path()),
+        keeps_requests_(settings.tracing.keeps_requests),
+        trace_(start_trace(driver, settings)),
+        child_({.command = trace_->command,
                 .outputs = {{{1}, kLongestStream},
                             {{2}, kLongestStream},
                             {{kKernelOutput}, settings.limits.most_output_mib << 20U}},
@@ -70,9 +90,10 @@ class WorkerProcess : public Worker {
   }
 
   bool is_alive() const override { return alive_; }
+  std::shared_ptr<const WorkerTrace> trace() const override { return trace_; }
 
   std::string prepare_directory(const FileTree& files) override {
-    const auto numbered = [&] { return scratch_.path() / fmt::format("case-{}", directories_made_); };
+    const auto numbered = [&] { return trace_->scratch.path() / fmt::format("case-{}", directories_made_); };
     std::error_code ignored;
     fs::remove_all(numbered(), ignored);
     ++directories_made_;
@@ -86,7 +107,9 @@ class WorkerProcess : public Worker {
 
   Exchange converse(const Request& request, Parts bulk, Deadline deadline) override {
     bulk.insert(bulk.begin(), encode(request));
-    child_.send(frame_parts(std::exchange(bulk, {})));
+    std::vector<Blob> chunks = frame_parts(std::exchange(bulk, {}));
+    if (keeps_requests_) trace_->requests.insert(trace_->requests.end(), chunks.begin(), chunks.end());
+    child_.send(std::move(chunks));
     Exchange exchange;
     std::string complaint;
     try {
@@ -115,6 +138,7 @@ class WorkerProcess : public Worker {
       if (!parts) continue;
       Reply reply = decode_reply(parts->front());
       if (auto* site = std::get_if<CallSite>(&reply)) {
+        if (keeps_requests_) trace_->calls.push_back(*site);
         last_site_ = std::move(*site);
         continue;
       }
@@ -128,7 +152,7 @@ class WorkerProcess : public Worker {
 
   /// `text` without the names that this worker's folders and the driver's temporary files happened to get.
   std::string without_scratch_names(std::string_view text) const {
-    const std::string scratch = scratch_.path().string();
+    const std::string scratch = trace_->scratch.path().string();
     if (!contains(text, scratch)) return std::string(text);
     // Below these folders a driver makes up names, for which the ending is all that a reader needs.
     static const std::regex temporary(R"(<scratch>/{1,8}(cache|tmp)/[^\s:'"`)]{0,400}?(\.[a-z]{1,4})?(?=[\s:'"`)]|$))");
@@ -138,7 +162,8 @@ class WorkerProcess : public Worker {
   }
 
   std::string library_;
-  ScratchDirectory scratch_;
+  bool keeps_requests_;
+  std::shared_ptr<WorkerTrace> trace_;
   FrameReader reader_;
   CallSite last_site_;
   std::size_t directories_made_ = 0;

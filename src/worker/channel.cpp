@@ -3,10 +3,22 @@
 #include <cstdlib>
 
 #include "os/child_setup.hpp"
+#include "os/debugger.hpp"
 #include "os/descriptor.hpp"
+#include "os/process.hpp"
 #include "os/self_stacks.hpp"
+#include "protocol/rehearsal.hpp"
 
 namespace clrepro {
+namespace {
+
+/// Empty unless a debugger runs this worker.
+const Strings& rehearsal() {
+  static const Strings words = split(variable(kRehearsalVariable));
+  return words;
+}
+
+}  // namespace
 
 std::optional<Parts> Channel::receive() {
   while (const auto count = read_some(kChildChannel, reader_.space())) {
@@ -16,6 +28,7 @@ std::optional<Parts> Channel::receive() {
 }
 
 void Channel::send(const Reply& reply, Parts bulk) {
+  if (!rehearsal().empty()) return;
   bulk.insert(bulk.begin(), encode(reply));
   for (const Blob& chunk : frame_parts(bulk)) {
     for (std::string_view rest = chunk.view(); !rest.empty();) {
@@ -33,6 +46,10 @@ void Channel::enter(Stage stage, std::optional<std::size_t> step) {
 void Channel::announce(const char* call) {
   if (site_.call == call) return;
   site_.call = call;
+  if (rehearsal().size() == 2) {
+    if (parse_unsigned(rehearsal()[0]) == ++announced_) stop_for_debugger(parse_unsigned(rehearsal()[1]).value_or(0));
+    return;
+  }
   if (reports_own_stacks_) install_stack_reporters();
   send(site_);
 }

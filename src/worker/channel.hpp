@@ -53,6 +53,7 @@ class Channel {
  private:
   FrameReader reader_;
   CallSite site_;
+  std::uint64_t announced_ = 0;
   bool reports_own_stacks_ = false;
 };
 

@@ -26,7 +26,8 @@ def clean_environment():
     steering = ("OCL_", "OPENCL_", "POCL_", "OCLGRIND_", "ZE_", "FAULTY_ICD", "SOURCE_DATE_EPOCH", "NO_COLOR", "PWD",
                 "OLDPWD", "CLREPRO_TEMPLATES", "CLREPRO_CLANG", "DEBUGINFOD_")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(steering)}
-    return {**kept, "RUSTICL_ENABLE": "llvmpipe"}
+    # No test may depend on, or change, the drivers that the user has added.
+    return {**kept, "RUSTICL_ENABLE": "llvmpipe", "CLREPRO_DRIVERS": "/dev/null/no-added-drivers"}
 
 
 class Clrepro:
@@ -73,12 +74,18 @@ class Drivers:
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         chosen = os.environ.get("CLREPRO_DRIVERS")
         extras = [Path(chosen)] if chosen else [cache / "clrepro-drivers", Path("/opt/clrepro-drivers")]
+
+        def added(name, family):
+            """`drivers add` names a folder after its driver. One filled by hand may have the family's name."""
+            folders = [top / folder for folder in (name, family) for top in extras]
+            return [icd for folder in folders for icd in folder.glob(f"etc/OpenCL/vendors/{family}*.icd")]
+
         self.candidates = {
             "pocl-3.1": [Path("/etc/OpenCL/vendors/pocl.icd")],
             "rusticl": [Path("/etc/OpenCL/vendors/rusticl.icd")],
             "oclgrind": sorted(Path("/usr/lib").glob("oclgrind/liboclgrind-rt-icd.so")),
-            "intel-cpu": [icd for top in extras for icd in top.glob("intel/etc/OpenCL/vendors/intel*.icd")],
-            "pocl-7.1": [icd for top in extras for icd in top.glob("pocl/etc/OpenCL/vendors/pocl.icd")],
+            "intel-cpu": added("intel@2026.2.0", "intel"),
+            "pocl-7.1": added("pocl@7.1", "pocl"),
         }
 
     def __getitem__(self, name):

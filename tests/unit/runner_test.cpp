@@ -31,13 +31,13 @@ TEST_CASE("a variable that hides the device is not the driver's failure") {
 }
 
 TEST_CASE("a confined program gets what was set for it, though the shell has the same") {
-  setenv("NIR_DEBUG", "print", 1);
+  setenv("NO_SWITCH", "print", 1);
   const Sandbox sandbox = Sandbox::required();
   Variables variables = sandbox.inherited_variables();
-  CHECK_FALSE(variables.contains("NIR_DEBUG"));
-  variables["NIR_DEBUG"] = "print";
-  CHECK(sandbox.apply({{"/bin/true"}, variables}, "/nowhere", "").variables.at("NIR_DEBUG") == "print");
-  unsetenv("NIR_DEBUG");
+  CHECK_FALSE(variables.contains("NO_SWITCH"));
+  variables["NO_SWITCH"] = "print";
+  CHECK(sandbox.apply({{"/bin/true"}, variables}, "/nowhere", "").variables.at("NO_SWITCH") == "print");
+  unsetenv("NO_SWITCH");
 }
 
 TEST_CASE("in a sandbox, only a trivial kernel that failed there is run outside it") {

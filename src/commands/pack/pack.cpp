@@ -3,6 +3,7 @@
 #include "bundle/attachments.hpp"
 #include "bundle/standalone_record.hpp"
 #include "commands/compile/compile.hpp"
+#include "commands/debug/dump.hpp"
 #include "commands/triage/investigation.hpp"
 #include "commands/triage/workaround_search.hpp"
 #include "util/error.hpp"
@@ -60,6 +61,7 @@ PackResult pack_case(Case subject, const fs::path& output, const Templates& temp
   compilers.reserve(settings.targets.size());
   for (const Target& target : settings.targets) compilers.emplace_back(target, sandbox);
   add_runs(result, settings);
+  if (settings.dump) bundle.dump = dump_of_case(bundle.subject, bundle.runs, settings.run);
   for (TargetSession& compiler : compilers) compiler.compile_all(bundle.subject, settings.run, bundle.runs);
   if (!settings.run.options.save_binary) {
     for (Run& run : bundle.runs) run.program_binary = Blob();

@@ -15,6 +15,7 @@ struct PackSettings {
   Strings records;  ///< files that repro.c wrote; their runs take the place of ours
   bool scrub = false;
   bool triage = false;
+  bool dump = false;
   References references;
   std::vector<Target> targets;
 };

@@ -2,9 +2,11 @@
 
 #include <utility>
 
+#include "commands/regress/lasting_name.hpp"
 #include "os/append_file.hpp"
 #include "util/encoding.hpp"
 #include "util/error.hpp"
+#include "util/lookup.hpp"
 
 namespace clrepro {
 namespace {
@@ -27,6 +29,7 @@ Baseline::Baseline(std::string_view text, const std::string& file) {
       last_comments_ += line + "\n";
     } else if (line.starts_with('[') && line.ends_with(']')) {
       section = &sections_[line.substr(1, line.size() - 2)];
+      by_lasting_name_[lasting_name(line.substr(1, line.size() - 2))] = line.substr(1, line.size() - 2);
       section->comments += std::exchange(last_comments_, "");
     } else if (fields.size() != 4 || (fields[0] != "fails" && fields[0] != "flaky")) {
       fail("{}:{}: expected [DRIVER], or fails or flaky, case, variant and signature with tabs between", file, number);
@@ -41,24 +44,61 @@ Baseline::Baseline(std::string_view text, const std::string& file) {
   }
 }
 
-const Baseline::Section* Baseline::section_of(const Column& column) const {
-  const Section* exactest = nullptr;
-  for (const std::string& name : sections_.empty() ? Strings{} : column.names()) {
-    if (const auto found = sections_.find(name); found != sections_.end()) exactest = &found->second;
+const std::string* Baseline::section_name_of(const Column& column) const {
+  const std::string* exactest = nullptr;
+  const Strings names = sections_.empty() ? Strings{} : column.names();
+  for (const std::string& name : names) {
+    if (const auto found = sections_.find(name); found != sections_.end()) exactest = &found->first;
+  }
+  if (exactest != nullptr) return exactest;
+  for (const std::string& name : names) {
+    const auto found = by_lasting_name_.find(lasting_name(name));
+    if (found != by_lasting_name_.end()) exactest = &found->second;
   }
   return exactest;
 }
 
+const Baseline::Section* Baseline::section_of(const Column& column) const {
+  const std::string* name = section_name_of(column);
+  return name == nullptr ? nullptr : &sections_.at(*name);
+}
+
+void Baseline::add_warnings(Results& results) const {
+  Strings known;
+  for (const auto& [name, section] : sections_) known.push_back(fmt::format("[{}]", name));
+  for (const Column& column : sections_.empty() ? std::vector<Column>{} : results.columns) {
+    const Strings names = column.names();
+    const std::string* section = section_name_of(column);
+    if (section != nullptr && has(names, *section)) continue;
+    const std::string warning =
+        section != nullptr
+            ? fmt::format("the device of the baseline's [{}] was renamed, so that section is used for {}", *section,
+                          names[0])
+            : fmt::format(
+                  "no section of the baseline fits [{}], so every failure there counts as new. It has {}. If one of "
+                  "these is the same device, change its name in the file",
+                  names[0], shorten(join(known, ", "), 600));
+    if (!has(results.warnings, warning)) results.warnings.push_back(warning);
+  }
+}
+
 std::optional<KnownFailure> Baseline::find(const Column& column, const std::string& case_name,
                                            const std::string& variant) const {
-  const Section* section = section_of(column);
+  return find_in(section_of(column), case_name, variant);
+}
+
+std::optional<KnownFailure> Baseline::find_in(const Section* section, const std::string& case_name,
+                                              const std::string& variant) {
   if (section == nullptr) return std::nullopt;
   const auto found = section->entries.find({case_name, variant});
   return found == section->entries.end() ? std::nullopt : std::optional(found->second.failure);
 }
 
 void Baseline::judge(Results& results) const {
-  for (Row& row : results.rows) row.known = find(results.columns[row.column], row.case_name, row.variant);
+  std::vector<const Section*> sections;
+  for (const Column& column : results.columns) sections.push_back(section_of(column));
+  for (Row& row : results.rows) row.known = find_in(sections[row.column], row.case_name, row.variant);
+  add_warnings(results);
 }
 
 /// Two builds that ran side by side must not share a section, or one's failure would excuse the other's.

@@ -9,7 +9,7 @@
 namespace clrepro {
 
 /// The known failures of each driver. A driver's section is the one with the most exact of its column's names, so the
-/// general name carries over from one build to the next.
+/// general name carries over from one build to the next. Failing that, it is one under an earlier name of the device.
 class Baseline {
  public:
   Baseline() = default;
@@ -20,6 +20,8 @@ class Baseline {
                                    const std::string& variant) const;
   /// Sets what each row is compared with.
   void judge(Results& results) const;
+  /// Says which columns have no section, or have one under their earlier name.
+  void add_warnings(Results& results) const;
   /// Takes in the rows that ran. All else stays, comments too.
   void update(const Results& results);
   /// Sorted, one failure a line.
@@ -35,10 +37,14 @@ class Baseline {
     std::string comments;
   };
 
+  static std::optional<KnownFailure> find_in(const Section* section, const std::string& case_name,
+                                             const std::string& variant);
+  const std::string* section_name_of(const Column& column) const;
   const Section* section_of(const Column& column) const;
   Section& own_section(const Column& column, const std::vector<Column>& columns);
 
   std::map<std::string, Section> sections_;
+  std::map<std::string, std::string> by_lasting_name_;
   std::string last_comments_;
 };
 

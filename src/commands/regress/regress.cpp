@@ -1,6 +1,8 @@
 #include "commands/regress/regress.hpp"
 
+#include <fmt/chrono.h>
 #include <algorithm>
+#include <chrono>
 #include <deque>
 #include <future>
 #include <mutex>
@@ -8,6 +10,7 @@
 #include "commands/regress/replayer.hpp"
 #include "commands/regress/results_log.hpp"
 #include "os/interrupt.hpp"
+#include "os/process.hpp"
 #include "util/error.hpp"
 #include "util/sha256.hpp"
 
@@ -16,13 +19,25 @@ namespace {
 
 constexpr std::size_t kMostCutOffs = 2;
 
+/// To the millisecond, which puts two quick runs in order.
+std::string date_of_run() {
+  using std::chrono::milliseconds;
+  const auto now =
+      std::chrono::duration_cast<milliseconds>(std::chrono::system_clock::now().time_since_epoch()).count();
+  const auto fixed = parse_unsigned(variable("SOURCE_DATE_EPOCH"));
+  if (fixed > 1ULL << 36U) fail("SOURCE_DATE_EPOCH must be a number of seconds since 1970");
+  const std::int64_t time = fixed ? static_cast<std::int64_t>(*fixed) * 1000 : now;
+  return fmt::format("{:%Y-%m-%dT%H:%M:%S}.{:03}Z", fmt::gmtime(time / 1000), time % 1000);
+}
+
 std::vector<Column> columns_of(const RegressPlan& plan) {
+  const std::string date = date_of_run();
   std::vector<Column> columns;
   for (const Device& device : plan.devices) {
     const auto twins = std::count_if(columns.begin(), columns.end(),
                                      [&](const Column& column) { return column.device == device.identity; });
     const std::string label = twins == 0 ? plan.label : fmt::format("{} #{}", plan.label, twins + 1);
-    columns.push_back({device.identity, std::string(trim(label))});
+    columns.push_back({device.identity, std::string(trim(label)), date});
   }
   return columns;
 }
@@ -49,6 +64,7 @@ class Dispatcher {
         queues_(columns_.size()) {
     ResultsLogContent earlier = std::exchange(log_.earlier, {});
     warnings_ = earlier.results.warnings;
+    if (earlier.whole_bytes > 0) columns_ = earlier.heading.columns;  // for their date
     plan.baseline.judge(earlier.results);
     for (Row& row : earlier.results.rows) {
       progress_.failing_anew += row.fails_anew() ? 1U : 0U;
@@ -81,6 +97,7 @@ class Dispatcher {
     for (auto& [cell, rows] : rows_) {
       for (Row& row : std::exchange(rows, {})) results.rows.push_back(std::move(row));
     }
+    plan_.baseline.add_warnings(results);
     return results;
   }
 
@@ -236,7 +253,7 @@ class Dispatcher {
   }
 
   const RegressPlan& plan_;
-  const std::vector<Column> columns_;
+  std::vector<Column> columns_;
   std::mutex mutex_;  ///< guards all that follows
   ResultsLog log_;
   std::vector<Queue> queues_;  ///< by column

@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "commands/regress/history_view.hpp"
 #include "commands/regress/results_log.hpp"
 #include "format/case_reader.hpp"
 #include "util/error.hpp"
@@ -103,6 +104,7 @@ Strings Results::column_names() const {
   Strings names;
   for (const Column& column : columns) {
     names.push_back(column.names()[std::max<std::size_t>(2, distinct_level(column, columns))]);
+    if (std::ranges::count(columns, column) > 1) names.back() += " / " + column.date;
   }
   return names;
 }
@@ -142,6 +144,7 @@ std::string results_json(const Results& results) {
                                {"finished", source.finished}});
   }
   head["groups"] = groups_json(results);
+  if (const Json history = history_json(results); !history.empty()) head["history"] = history;
   // As a tree, the runs would take ten times the memory of their text.
   std::string text = pretty_json(head);
   text = std::string(trim(text.substr(0, text.rfind('}')))) + ",\n  \"runs\": [";
@@ -152,44 +155,19 @@ std::string results_json(const Results& results) {
   return text + "\n  ]\n}\n";
 }
 
+bool is_results_file(const fs::path& path) {
+  if (!is_file(path) || path.filename() == "host.json") return false;
+  // A byte-order mark or white space may come first.
+  const Blob start = map_file(path).slice(0, 16);
+  return !start.view().starts_with("PK") && contains(start.view(), "{") && path.extension() != ".cl";
+}
+
 Results read_results(const fs::path& file, const Limits& limits) {
   const Blob bytes = read_file(file);
   if (is_results_log(bytes.view())) return read_results_log(bytes.view(), file.string()).results;
   const JsonDocument document(file.string(), bytes.view(), limits.most_json_depth);
   const JsonOrigin origin = JsonOrigin::of(document);
   return results_from_json(JsonNode(document.root(), origin));
-}
-
-Results merge_results(const Strings& files, const Limits& limits) {
-  Results merged;
-  std::map<std::pair<std::string, std::size_t>, const std::string*> file_of_case;
-  for (const std::string& file : files) {
-    Results part = read_results(file, limits);
-    std::vector<std::size_t> numbers;
-    for (const Column& column : part.columns) {
-      const auto known = std::find(merged.columns.begin(), merged.columns.end(), column);
-      numbers.push_back(static_cast<std::size_t>(known - merged.columns.begin()));
-      if (known == merged.columns.end()) merged.columns.push_back(column);
-    }
-    for (ResultSource& source : part.sources) {
-      for (std::size_t& column : source.columns) column = numbers[column];
-      merged.sources.push_back(std::move(source));
-    }
-    for (Row& row : part.rows) {
-      row.column = numbers[row.column];
-      const std::string* first = file_of_case.try_emplace({row.case_name, row.column}, &file).first->second;
-      if (first != &file) {
-        fail(
-            "{} and {} both hold {} on {}. Name each result once; to compare like machines, give each regress a "
-            "--label",
-            *first, file, row.case_name, merged.column_names()[row.column]);
-      }
-      merged.rows.push_back(std::move(row));
-    }
-    merged.warnings.insert(merged.warnings.end(), part.warnings.begin(), part.warnings.end());
-  }
-  merged.sort_rows();
-  return merged;
 }
 
 }  // namespace clrepro

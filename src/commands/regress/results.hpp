@@ -48,9 +48,10 @@ bool is_grouped(const Row& row);
 
 /// The document of `--json`, one run a line.
 std::string results_json(const Results& results);
+/// Whether a path is a file of JSON, and no zip or case.
+bool is_results_file(const fs::path& path);
+
 /// Reads that document, or the file in which `regress` saves results as they come.
 Results read_results(const fs::path& file, const Limits& limits);
-/// Throws a UserError when two files hold the same run.
-Results merge_results(const Strings& files, const Limits& limits);
 
 }  // namespace clrepro

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "commands/regress/history_view.hpp"
 #include "report/run_view.hpp"
 #include "util/lookup.hpp"
 
@@ -128,6 +129,7 @@ Json terminal_view(const Results& results) {
     totals.push_back(line);
   }
   view["totals"] = table_text(totals);
+  view["history"] = history_view(results);
   return view;
 }
 
@@ -144,6 +146,7 @@ Json matrix_view(const Results& results) {
                                {"name", column.device.name},
                                {"version", column.device.driver_version},
                                {"label", column.label},
+                               {"date", replace_all(column.date.substr(0, column.date.rfind(':')), "T", " ")},
                                {"library", needs_library ? column.device.library : ""}});
   }
   Json lines = Json::array();
@@ -157,6 +160,8 @@ Json matrix_view(const Results& results) {
     lines[place->second]["cells"][row.column] = cell_view(row);
   }
   view["lines"] = std::move(lines);
+  view["history"] = history_view(results);
+  view["has_history"] = !view["history"].empty();
   return view;
 }
 

@@ -9,6 +9,7 @@
 #include "model/literal.hpp"
 #include "util/encoding.hpp"
 #include "util/lookup.hpp"
+#include "util/pattern.hpp"
 
 namespace clrepro {
 namespace {
@@ -60,6 +61,12 @@ Strings Column::names() const {
   }
   for (std::string& name : names) name = printable_line(name);
   return names;
+}
+
+std::string Column::when() const {
+  static const Pattern dated(R"([0-9]{4}-[0-9]{2}-[0-9]{2})");
+  const auto found = dated.find(label);
+  return found ? found->groups[0] + " " + date : date;
 }
 
 std::size_t distinct_level(const Column& column, const std::vector<Column>& columns) {
@@ -147,11 +154,11 @@ Row row_from_json(const JsonNode& node) {
 }
 
 Json column_to_json(const Column& column) {
-  return {{"device", device_to_json(column.device)}, {"label", column.label}};
+  return {{"device", device_to_json(column.device)}, {"label", column.label}, {"date", column.date}};
 }
 
 Column column_from_json(const JsonNode& node) {
-  return {device_from_json(node.at("device")), node.text_or("label")};
+  return {device_from_json(node.at("device")), node.text_or("label"), node.text_or("date")};
 }
 
 }  // namespace clrepro

@@ -14,10 +14,14 @@ namespace clrepro {
 struct Column {
   DeviceIdentity device;
   std::string label;  ///< tells apart machines, or a machine's twin devices
+  std::string date;   ///< when its run began, as in 2026-03-01T02:00:00.000Z; older results have none
 
   /// What it may be called, from the most general name to the most exact.
   Strings names() const;
-  bool operator==(const Column&) const = default;
+  /// The date, but first any date in the label: who replays an old build today means the build's.
+  std::string when() const;
+  /// The same device under the same label, on any date.
+  bool operator==(const Column& other) const { return device == other.device && label == other.label; }
 };
 
 /// The place in `names()` of the most general name that no other of the columns has.

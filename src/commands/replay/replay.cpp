@@ -1,9 +1,12 @@
 #include "commands/replay/replay.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 
 #include "bundle/redactor.hpp"
 #include "commands/compile/compile.hpp"
+#include "device/recorded_driver.hpp"
+#include "util/encoding.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
 
@@ -23,7 +26,7 @@ RunOptions options_for(const Variant& variant, const std::vector<Run>& recorded,
     timeout = std::max(timeout, run.timeout_seconds);
     if (run.outcome == Outcome::timeout && run.timeout_seconds > 0) limit_of_hang = run.timeout_seconds;
   }
-  options.stop_at_first_failure = !asked.repeat && rounds > variant.repeat;
+  options.stop_at_first_failure |= !asked.repeat && rounds > variant.repeat;
   options.repeat = asked.repeat.value_or(rounds);
   options.timeout_seconds = asked.timeout_seconds.value_or(limit_of_hang.value_or(timeout));
   return options;
@@ -87,7 +90,46 @@ std::vector<Run> run_again(Bundle& bundle, const RunSettings& settings) {
   return runs;
 }
 
+void note_other_driver(Replay& replay, const std::vector<Run>& comparable, const Run* model) {
+  if (model == nullptr || model->device.platform.empty()) return;
+  bool any_is_known = false;
+  bool any_is_vendors = false;
+  for (const Run& run : comparable) {
+    if (same_driver(run.device, model->device)) return;
+    any_is_known |= !run.device.platform.empty() && !run.device.is_offline();
+    any_is_vendors |= run.device.platform == model->device.platform;
+  }
+  const bool found_no_device = std::ranges::any_of(comparable, [](const Run& run) { return run.device.name.empty(); });
+  if (!any_is_known && !found_no_device) return;
+  replay.missed_record = model;
+  replay.only_other_vendors = !any_is_vendors;
+  for (Judgement& judgement : replay.judgements) {
+    if (replay.only_other_vendors && judgement.verdict == Verdict::not_reproduced)
+      judgement.explanation += ", but this is another vendor's driver, so nothing is known to be fixed";
+  }
+}
+
+/// Whether a replay would have found it, had no device been named.
+bool is_at_hand(const DeviceIdentity& recorded, const RunSettings& settings) {
+  if (settings.devices.empty() && settings.icds.empty() && !settings.api) return false;
+  try {
+    return same_driver(Session({.runner = settings.runner}, &recorded).devices().at(0).identity, recorded);
+  } catch (const CannotRunError&) {
+    return false;
+  }
+}
+
 }  // namespace
+
+std::string other_driver_notice(const Replay& replay, const RunSettings& settings) {
+  const Run& recorded = *replay.missed_record;
+  const std::string advice = is_at_hand(recorded.device, settings)
+                                 ? "It is on this machine: run `clrepro replay` without --device, --driver or --icd."
+                                 : how_to_get_recorded_driver(recorded);
+  return printable_line(fmt::format("This is not the recorded driver, which is {} {}. {}",
+                                    shorten(recorded.device.platform, 80), shorten(recorded.device.driver_version, 80),
+                                    advice));
+}
 
 Replay replay_bundle(Bundle& bundle, const RunSettings& settings) {
   Replay replay{run_again(bundle, settings)};
@@ -102,6 +144,7 @@ Replay replay_bundle(Bundle& bundle, const RunSettings& settings) {
   }
   replay.judgements = judge_replay(bundle.runs, comparable);
   replay.verdict = overall_verdict(replay.judgements);
+  note_other_driver(replay, comparable, model_run(bundle.runs));
   for (std::size_t index = 0; index < comparable.size(); ++index) {
     const Run* recorded = replay.judgements[index].recorded;
     const bool both_known = recorded != nullptr && !comparable[index].environment.sections.empty();

@@ -1,0 +1,103 @@
+#include <fmt/format.h>
+
+#include <memory>
+
+#include "cli/command.hpp"
+#include "cli/commands.hpp"
+#include "cli/driver_options.hpp"
+#include "commands/drivers/driver_changes.hpp"
+#include "device/discovery.hpp"
+#include "judge/wording.hpp"
+#include "report/run_view.hpp"
+#include "util/error.hpp"
+
+namespace clrepro {
+namespace {
+
+struct DriversOptions {
+  std::string name;
+  std::string path;
+  Strings names;
+};
+
+Json added_driver_json(const AddedDriver& driver) {
+  return {{"name", driver.name.text()},
+          {"family", driver.name.family},
+          {"version", driver.name.version},
+          {"source", driver.is_own_build() ? "own" : "conda-forge"},
+          {"path", driver.path},
+          {"missing", driver.is_missing()}};
+}
+
+int list_added(Console& console) {
+  Json list = Json::array();
+  std::vector<Strings> rows{{"name", "from", "path"}};
+  for (const AddedDriver& driver : added_drivers()) {
+    list.push_back(added_driver_json(driver));
+    rows.push_back({driver.name.text(), driver.is_own_build() ? "your build" : "conda-forge",
+                    driver.is_missing() ? driver.path + " (missing)" : driver.path});
+  }
+  if (console.json) {
+    console.print_json({{"folder", added_drivers_folder().string()}, {"drivers", list}});
+  } else {
+    console.print_template("drivers.txt", {{"table", list.empty() ? "" : table_text(rows)}});
+  }
+  return kExitPassed;
+}
+
+int add_one(Console& console, const DriversOptions& options) {
+  const AddedDriver driver = options.path.empty() ? install_drivers({options.name}, change_listener(console)).at(0)
+                                                  : add_own_build(options.name, options.path);
+  const std::string name = driver.name.text();
+  console.progress.show("loading " + name);
+  const Survey survey = Runner({.sandbox = Sandbox::none()}).survey(find_drivers({driver.path}));
+  if (survey.devices.empty() && !survey.problems.empty())
+    console.warn(fmt::format("{} gives no device here: {}", name, survey.problems[0].reason));
+  Json document = added_driver_json(driver);
+  document["devices"] = Json::array();
+  for (const Device& device : survey.devices) document["devices"].push_back(describe(device.identity));
+  if (console.json) {
+    console.print_json(document);
+  } else {
+    console.print_template("drivers.txt", {{"added", document}});
+  }
+  return kExitPassed;
+}
+
+int remove_some(Console& console, const DriversOptions& options) {
+  for (const std::string& name : options.names) added_driver_named(name);
+  Json removed = Json::array();
+  for (const std::string& name : options.names) removed.push_back(added_driver_json(remove_driver(name)));
+  if (console.json) console.print_json({{"removed", removed}});
+  if (!console.json) console.note(fmt::format("Removed {}.", join(options.names, ", ")));
+  return kExitPassed;
+}
+
+}  // namespace
+
+void add_drivers_command(CLI::App& app, Console& console) {
+  const auto options = std::make_shared<DriversOptions>();
+  const Strings adding{"clrepro drivers add pocl@6.0", "clrepro drivers add intel@2024.2.1",
+                       "clrepro drivers add pocl@latest", "clrepro drivers add pocl@7.2-dev build/libpocl.so"};
+  CLI::App& command =
+      add_command(app, console, "drivers", "Keep other drivers and versions at hand, for --driver and `versions`",
+                  {"clrepro drivers list", adding[0], adding[3], "clrepro drivers remove pocl@6.0"}, {});
+  command.require_subcommand(0, 1);
+  command.callback([&console, &command] {
+    if (command.get_subcommands().empty()) console.exit_code = list_added(console);
+  });
+  add_command(command, console, "list", "List the drivers that were added", {"clrepro drivers list"},
+              [&console] { return list_added(console); });
+  CLI::App& add = add_command(command, console, "add", "Install a driver from conda-forge, or name a build of your own",
+                              adding, [&console, options] { return add_one(console, *options); });
+  add.add_option("NAME", options->name, "pocl@VERSION or intel@VERSION; with PATH, any name")
+      ->required()
+      ->type_name("");
+  add.add_option("PATH", options->path, "Your build's library, .icd file or vendors folder")->type_name("");
+  CLI::App& remove =
+      add_command(command, console, "remove", "Delete an installed driver, or forget the name of your build",
+                  {"clrepro drivers remove pocl@6.0"}, [&console, options] { return remove_some(console, *options); });
+  remove.add_option("NAME", options->names, "As `drivers list` shows it")->required()->type_name("");
+}
+
+}  // namespace clrepro

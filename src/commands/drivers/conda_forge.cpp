@@ -1,0 +1,86 @@
+#include "commands/drivers/conda_forge.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "os/process.hpp"
+#include "util/error.hpp"
+#include "util/json.hpp"
+#include "util/json_node.hpp"
+
+namespace clrepro {
+namespace {
+
+const JsonOrigin kMicromambasAnswer{"micromamba's answer", [](const std::string&) { return std::size_t{1}; }};
+
+ProgramResult run_micromamba(Strings arguments) {
+  constexpr double kLongestDownloadSeconds = 4 * 3600;
+  const auto program = find_program("micromamba");
+  if (!program) {
+    fail<CannotRunError>(
+        "installing a driver needs micromamba, which is not on PATH. It is one file and needs no root; "
+        "its manual, at mamba.readthedocs.io, says how to get it");
+  }
+  arguments.insert(arguments.begin(), program->string());
+  arguments.insert(arguments.end() - 1, {"--override-channels", "--channel", "conda-forge"});
+  return run_program({std::move(arguments)}, kLongestDownloadSeconds);
+}
+
+[[noreturn]] void fail_with_its_words(const std::string& action, const ProgramResult& result) {
+  fail<CannotRunError>("micromamba could not {}, so nothing was added. It said:\n{}", action,
+                       shorten(last_lines(trim(result.errors).empty() ? result.output : result.errors, 8), 2000));
+}
+
+}  // namespace
+
+InstallPlan plan_install(const DriverFamily& family, const DriverName& wanted) {
+  InstallPlan plan{.name = wanted, .package = family.package_of(wanted.version)};
+  const std::string spec = wanted.wants_newest() ? plan.package : fmt::format("{}={}", plan.package, wanted.version);
+  const ScratchDirectory nowhere;
+  const ProgramResult result = run_micromamba(
+      {"create", "--dry-run", "--json", "--yes", "--prefix", (nowhere.path() / "prefix").string(), spec});
+  if (!result.status.succeeded()) {
+    const Strings offered = offered_versions(family);
+    const auto is_taken = [&](const std::string& version) { return wanted.takes({family.name, version}); };
+    if (offered.empty() || std::ranges::any_of(offered, is_taken)) fail_with_its_words("plan " + wanted.text(), result);
+    fail("conda-forge has no {}. It has these versions: {}", wanted.text(), join(offered, ", "));
+  }
+  const Json answer = Json::parse(result.output, nullptr, false);
+  const JsonNode actions = JsonNode(answer, kMicromambasAnswer).at("actions");
+  for (const JsonNode& package : actions.at("LINK").items()) {
+    plan.packed_bytes += package.whole_number_or("size", 0);
+    if (package.at("name").text() != plan.package) continue;
+    plan.name.version = package.at("version").text();
+    plan.license = package.text_or("license");
+  }
+  if (const auto missing = actions.find("FETCH")) {
+    for (const JsonNode& package : missing->items()) plan.bytes_to_download += package.whole_number_or("size", 0);
+  }
+  return plan;
+}
+
+void install_into(const fs::path& prefix, const InstallPlan& plan) {
+  const ProgramResult result = run_micromamba({"create", "--quiet", "--yes", "--prefix", prefix.string(),
+                                               fmt::format("{}=={}", plan.package, plan.name.version)});
+  if (!result.status.succeeded()) fail_with_its_words("install " + plan.name.text(), result);
+}
+
+Strings offered_versions(const DriverFamily& family) {
+  std::map<Version, std::string> in_order;
+  for (const std::string& package : {family.package, family.earlier_package}) {
+    if (package.empty()) continue;
+    const ProgramResult result = run_micromamba({"search", "--json", package});
+    if (!result.status.succeeded()) fail_with_its_words("list the versions of " + package, result);
+    const Json answer = Json::parse(result.output, nullptr, false);
+    for (const JsonNode& build : JsonNode(answer, kMicromambasAnswer).at("result").at("pkgs").items()) {
+      const std::string version = build.at("version").text();
+      if (family.package_of(version) == package && version_in(version) >= family.oldest_usable)
+        in_order.emplace(version_in(version), version);
+    }
+  }
+  Strings versions;
+  for (const auto& [number, text] : in_order) versions.push_back(text);
+  return versions;
+}
+
+}  // namespace clrepro
