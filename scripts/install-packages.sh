@@ -8,7 +8,7 @@ if grep -qsx 'VERSION_CODENAME=trixie' /etc/os-release; then llvm=19; fi
 
 build=(build-essential cmake ninja-build pkg-config libfmt-dev nlohmann-json3-dev libcli11-dev libssl-dev libzip-dev
   libdw-dev libdeflate-dev libkainjow-mustache-dev libstb-dev spirv-tools ocl-icd-opencl-dev opencl-clhpp-headers
-  spirv-headers libre2-dev libpcre2-dev libicu-dev libxml2-dev libgmime-3.0-dev libboost-context-dev pocl-opencl-icd)
+  spirv-headers libre2-dev libpcre2-dev libicu-dev libxml2-dev libgmime-3.0-dev libboost-context-dev libpng-dev pocl-opencl-icd)
 checker=("clang-$llvm" "libclc-$llvm" "llvm-spirv-$llvm")
 test=(doctest-dev librapidcheck-dev python3-pytest python3-pytest-xdist python3-numpy python3-jsonschema
   oclgrind cvise mesa-opencl-icd clinfo "llvm-$llvm" clang dpkg-dev file unzip git strace gdb

@@ -10,12 +10,14 @@
 #include "bundle/zip_writer.hpp"
 #include "format/case_reader.hpp"
 #include "format/versions_json.hpp"
+#include "format/run_json.hpp"
 #include "judge/timing.hpp"
 #include "os/interrupt.hpp"
 #include "os/process.hpp"
 #include "report/report.hpp"
 #include "standalone/standalone.hpp"
 #include "util/error.hpp"
+#include "util/lookup.hpp"
 #include "util/sha256.hpp"
 
 namespace clrepro {
@@ -56,6 +58,32 @@ std::string name_as_stored(CaseSource& offered, const std::string& file, const s
   return file;
 }
 
+/// From host.json and the records alone, so that a refusal does not wait for the data to be unpacked.
+void check_demands_early(const fs::path& zip, const Limits& limits) {
+  const auto is_wanted = [](const std::string& entry) {
+    return has(Strings{kManifest, "host.json", "result.json"}, fs::path(entry).filename().string());
+  };
+  const FileTree files = without_top_folder(read_zip(zip, limits, is_wanted), zip);
+  CaseSource source(files, zip.string(), limits);
+  const JsonDocument& manifest = source.use_json(kManifest);
+  // The whole reading says what is wrong with a file that was altered.
+  const auto is_intact = [&](const std::string& name) {
+    const Json::json_pointer hash("/files" + pointer_part(name));
+    return files.contains(name) && manifest.root().contains(hash) &&
+           manifest.root().at(hash) == sha256(files.at(name).view());
+  };
+  if (!is_intact("case/host.json")) return;
+  const JsonOrigin origin = JsonOrigin::of(manifest);
+  check_format(JsonNode(manifest.root(), origin));
+  Bundle outline{read_case_outline(CaseSource(files_below(files, "case/"), zip.string() + "/case", limits))};
+  for (const auto& [name, content] : files) {
+    if (!name.starts_with("runs/") || !is_intact(name)) continue;
+    const JsonOrigin place = JsonOrigin::of(source.use_json(name));
+    outline.runs.push_back(run_from_json(JsonNode(source.use_json(name).root(), place)));
+  }
+  check_demands(outline, zip.string(), limits);
+}
+
 std::int64_t creation_time() {
   const std::string fixed = variable("SOURCE_DATE_EPOCH");
   if (fixed.empty()) return std::time(nullptr);
@@ -82,6 +110,11 @@ bool is_bundle(const fs::path& path) {
                        : !is_file(path / "host.json") && unzipped_folder(path).has_value();
 }
 
+bool is_foreign(const fs::path& path) {
+  const fs::path folder = is_folder(path) ? real_path(path) : real_path(path).parent_path();
+  return is_bundle(path) || (folder.filename() == "case" && is_file(folder.parent_path() / kManifest));
+}
+
 Bundle read_bundle(const fs::path& path, const Limits& limits) {
   const std::string name = path.string();
   if (!is_bundle(path)) {
@@ -92,7 +125,7 @@ Bundle read_bundle(const fs::path& path, const Limits& limits) {
   const std::optional<fs::path> folder = is_folder(path) ? unzipped_folder(path) : std::nullopt;
   CaseSource offered =
       folder ? CaseSource(*folder, limits) : CaseSource(without_top_folder(read_zip(path, limits), path), name, limits);
-  const JsonDocument document = offered.use_json(kManifest);
+  const JsonDocument& document = offered.use_json(kManifest);
   const JsonOrigin origin = JsonOrigin::of(document);
   const JsonNode manifest(document.root(), origin);
   manifest.at("format");
@@ -116,7 +149,9 @@ Bundle read_bundle(const fs::path& path, const Limits& limits) {
     bundle.files[file] = offered.use(stored);
     if (sha256(bundle.files[file].view()) != hash.text()) {
       fail("{}: {} was altered or damaged: its SHA-256 is not the manifest's{}", name, file,
-           file.starts_with("case/") ? ". To try an edited case, use `clrepro run` on the unzipped case/ folder" : "");
+           file.starts_with("case/")
+               ? ". To try an edited case, use `clrepro run --sandbox` on the unzipped case/ folder"
+               : "");
     }
   }
   bundle.subject =
@@ -139,6 +174,7 @@ Bundle read_case_or_bundle(const fs::path& path, const Limits& limits, Purpose p
   if (is_file(path) && path.extension() == ".cl")
     fail("{}: name the case's folder, which holds this kernel and a host.json", path.string());
   if (is_bundle(path)) {
+    if (purpose == Purpose::running && is_file(path)) check_demands_early(path, limits);
     Bundle bundle = read_bundle(path, limits);
     if (purpose == Purpose::running) check_demands(bundle, path.string(), limits);
     return bundle;

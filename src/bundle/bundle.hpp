@@ -30,6 +30,8 @@ bool is_bundle(const fs::path& path);
 /// Zipping a bundle again may drop its top folder, or add another.
 FileTree without_top_folder(const FileTree& files, const fs::path& path);
 
+/// A bundle, or the case/ folder of an unzipped one. Either holds a stranger's code, edited or not.
+bool is_foreign(const fs::path& path);
 /// Checks every file against its hash.
 Bundle read_bundle(const fs::path& path, const Limits& limits);
 enum class Purpose { running, viewing };

@@ -19,8 +19,7 @@ Strings warnings_about_own_files(const Case& subject, const Redactor& redactor) 
   const auto check = [&](const std::string& what, std::string_view content) {
     const Strings kinds = redactor.kinds_in(content);
     if (!kinds.empty())
-      warnings.push_back(
-          fmt::format("{} holds a {}; it is yours, and was packed as it is", what, join(kinds, " and a ")));
+      warnings.push_back(fmt::format("{} holds a {}; it was packed as it is", what, join(kinds, " and a ")));
   };
   check("the case's name", subject.name);
   for (const auto& [name, content] : subject.files) {
@@ -56,7 +55,11 @@ Packed pack_bundle(Bundle& bundle, const fs::path& path, const Templates& templa
   write_bundle(path, bundle, templates);
 
   Packed packed{path, fs::file_size(path), redactor.removed(), {}, trimmed};
-  if (is_new) packed.warnings = warnings_about_own_files(bundle.subject, redactor);
+  packed.warnings = warnings_about_own_files(bundle.subject, redactor);
+  for (const std::string& caution : bundle.subject.cautions) packed.warnings.push_back(caution);
+  for (const auto& [name, complaint] : bundle.subject.missing_headers) {
+    if (bundle.runs.empty() || bundle.runs[0].rounds == 0) packed.warnings.push_back(complaint);
+  }
   if (packed.size > kForumLimit) {
     packed.warnings.push_back(fmt::format(
         "the bundle is {}, above the {}; smaller data, or \"range\" or \"random\" in place of data files, would help",

@@ -5,7 +5,9 @@
 
 #include "os/process.hpp"
 #include "report/program_code.hpp"
+#include "util/encoding.hpp"
 #include "util/lookup.hpp"
+#include "util/pattern.hpp"
 
 namespace clrepro {
 namespace {
@@ -48,19 +50,33 @@ std::string_view find_uuid(std::string_view text, std::size_t from) {
   return {};
 }
 
+/// A folder in /home, or in Windows' Users, also as WSL shows that under /mnt/c.
 std::string_view find_home_folder(std::string_view text, std::size_t from) {
-  const auto at = text.find("/home/", from);
-  return at == std::string::npos ? "" : text.substr(at, text.find_first_of("/ \t\r\n:;\"'", at + 6) - at);
+  static const Pattern kHome(
+      R"(/home/[^/[:space:]:;"']*|(/mnt/[a-z]|/cygdrive/[a-z]|\b[a-z]:)(/|\\+)users(/|\\+)([^/\:;"'[:space:]]+( [[:alpha:]]+)+[/\]|[^/\:;"'[:space:]]+))",
+      Pattern::Letters::any_case);
+  const auto match = kHome.find(text.substr(from), text.size());
+  if (!match) return {};
+  const std::string_view found = text.substr(from + match->start, match->end - match->start);
+  return found.ends_with('\\') || (found.ends_with('/') && found != "/home/") ? found.substr(0, found.size() - 1)
+                                                                              : found;
 }
 
-/// Unlike a word of code, a name counts as one next to an underscore: build_alice names Alice.
-std::size_t find_name(std::string_view text, std::string_view name, std::size_t from) {
+/// Unlike a word of code, a name counts as one next to an underscore: build_alice names Alice. `lower` is the text in
+/// lower case. Short and stock names count only as they are written, since "AMD" or "Max" is seldom a user.
+std::size_t find_name(std::string_view text, std::string_view lower, const std::string& name, std::size_t from) {
   const auto joins = [&](std::size_t at) {
     return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
   };
-  if (name.size() < 4 || has(kStockNames, name)) return find_word(text, name, from);
-  for (auto at = text.find(name, from); at != std::string_view::npos; at = text.find(name, at + 1)) {
-    if ((name[0] == '/' || !joins(at - 1)) && !joins(at + name.size())) return at;
+  const auto is_slash = [&](std::size_t at) { return at < text.size() && (text[at] == '/' || text[at] == '\\'); };
+  const std::string wanted = to_lower(name);
+  if (has(kStockNames, wanted)) return find_word(text, name, from);
+  for (auto at = lower.find(wanted, from); at != std::string_view::npos; at = lower.find(wanted, at + 1)) {
+    const std::size_t end = at + name.size();
+    if ((name[0] != '/' && joins(at - 1)) || joins(end)) continue;
+    if (name.size() >= 4) return at;
+    const bool is_word = text.substr(at - std::min<std::size_t>(at, 1), 1) != "_" && text.substr(end, 1) != "_";
+    if (is_word && (text.substr(at, name.size()) == name || is_slash(at - 1))) return at;
   }
   return std::string_view::npos;
 }
@@ -125,11 +141,12 @@ void Redactor::clean(std::string& text, StockNames stock_names) {
   count("UUID", replace_found(text, "<uuid>", find_uuid));
   for (const Secret& secret : secrets_) {
     if (stock_names == StockNames::keep && (has(kStockNames, secret.value) || secret.value.size() < 3)) continue;
+    const std::string lower = to_lower(text);
     const auto find_secret = [&](std::string_view whole, std::size_t from) {
-      auto at = find_name(whole, secret.value, from);
+      auto at = find_name(whole, lower, secret.value, from);
       // A user who is called "user" is in the placeholder too.
       while (at != std::string::npos && at > 0 && whole.substr(at - 1).starts_with(secret.placeholder))
-        at = find_name(whole, secret.value, at + 1);
+        at = find_name(whole, lower, secret.value, at + 1);
       return at == std::string::npos ? "" : whole.substr(at, secret.value.size());
     };
     count(secret.kind, replace_found(text, secret.placeholder, find_secret));
@@ -244,6 +261,19 @@ Strings Redactor::apply(FileTree& dump) {
 }
 
 Strings Redactor::kinds_in(std::string_view content) const {
+  // Windows' tools write logs in UTF-16. So much of it would be no log.
+  constexpr std::size_t kLongestLog = 64 << 20;
+  const std::string decoded = decode_text(content.substr(0, kLongestLog), "");
+  Strings kinds = kinds_in_bytes(content);
+  if (content.starts_with(decoded)) return kinds;
+  for (const std::string& kind : kinds_in_bytes(decoded)) {
+    if (!has(kinds, kind)) kinds.push_back(kind);
+  }
+  return kinds;
+}
+
+Strings Redactor::kinds_in_bytes(std::string_view content) const {
+  const std::string lower = to_lower(content);
   Strings kinds;
   const auto note = [&](const std::string& kind, bool found) {
     if (found && !has(kinds, kind)) kinds.push_back(kind);
@@ -252,9 +282,9 @@ Strings Redactor::kinds_in(std::string_view content) const {
   const bool is_text = !contains(content.substr(0, 8192), std::string_view("\0", 1));
   for (const Secret& secret : secrets_) {
     if (has(kStockNames, secret.value) || secret.value.size() < (is_text ? 3U : 6U)) continue;
-    note(secret.kind, find_name(content, secret.value, 0) != std::string_view::npos);
+    note(secret.kind, find_name(content, lower, secret.value, 0) != std::string_view::npos);
   }
-  note("home path", contains(content, "/home/"));
+  note("home path", !find_home_folder(content, 0).empty());
   note("UUID", is_text && !find_uuid(content, 0).empty());
   return kinds;
 }

@@ -12,7 +12,7 @@
 namespace clrepro {
 
 /// Takes out of a record what would identify its user or machine. It looks for known values and not for shapes, which
-/// would also eat driver versions; UUIDs and folders in /home are the exceptions.
+/// would also eat driver versions; UUIDs and home folders are the exceptions.
 class Redactor {
  public:
   explicit Redactor(const Identity& identity);
@@ -37,6 +37,7 @@ class Redactor {
 
   void add(const std::string& value, const std::string& kind, const std::string& placeholder);
   void clean(std::string& text, StockNames stock_names = StockNames::remove);
+  Strings kinds_in_bytes(std::string_view content) const;
   void clean(Environment& environment);
   void clean(Failure& failure);
 

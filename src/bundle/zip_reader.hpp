@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <string>
+
 #include "model/limits.hpp"
 #include "os/files.hpp"
 #include "util/blob.hpp"

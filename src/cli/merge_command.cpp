@@ -21,6 +21,10 @@ int merge_files(Console& console, const MergeOptions& options) {
     if (is_file(options.merged_file) && is_results_log(read_file(options.merged_file).view())) {
       fail("{} holds the results of a run, and is not overwritten; name another file", options.merged_file);
     }
+    for (const std::string& file : options.files) {
+      if (is_same_file(file, options.merged_file))
+        fail("{} is an input of this command; name another file with -o", file);
+    }
     own_files.push_back(options.merged_file);
   }
   const Baseline baseline = options.output.prepare(console, own_files);

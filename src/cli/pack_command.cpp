@@ -1,3 +1,4 @@
+#include "bundle/own_inputs.hpp"
 #include "cli/commands.hpp"
 #include "commands/pack/pack.hpp"
 #include "format/run_json.hpp"
@@ -40,8 +41,8 @@ int pack_to_file(Console& console, PackOptions& options) {
   Case subject = read_to_run(console, options.path, settings.run.runner).subject;
   const fs::path output = options.output.empty() ? slug(subject.name, 60) + ".zip" : options.output;
   check_writable(output);
-  if (real_path(output) == real_path(options.path))
-    fail("{} would lose its recorded runs; name another file with -o", output.string());
+  for (const Strings& files : {settings.attachments, settings.records})
+    refuse_to_overwrite(output, options.path, subject, files, console.limits);
   const Templates templates = console.templates();
   const PackResult result = pack_case(std::move(subject), output, templates, settings);
 

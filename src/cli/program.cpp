@@ -1,6 +1,8 @@
 #include "cli/program.hpp"
 
 #include "cli/commands.hpp"
+#include "os/descriptor.hpp"
+#include "os/files.hpp"
 #include "os/interrupt.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
@@ -45,7 +47,9 @@ void parse_and_run(Console& console, int argc, const char* const* argv) {
 }  // namespace
 
 int run_command_line(int argc, const char* const* argv) {
+  fill_standard_streams();
   catch_interrupts();
+  clear_dead_scratch_folders();
   Console console;
   // Looked for by hand, because they also decide how a call that does not parse is answered.
   const Strings words(argv, std::find(argv, argv + argc, std::string_view("--")));

@@ -1,9 +1,12 @@
 
+#include <mutex>
+
 #include "cli/commands.hpp"
 #include "cli/results_output.hpp"
 #include "commands/regress/failure_bundles.hpp"
 #include "commands/regress/regress.hpp"
 #include "util/error.hpp"
+#include "util/lookup.hpp"
 
 namespace clrepro {
 namespace {
@@ -37,6 +40,17 @@ std::string default_results_file(const Shard& shard) {
                           : fmt::format("clrepro-results-{}-of-{}.jsonl", shard.index, shard.count);
 }
 
+void refuse_file_of_archive(const fs::path& report, const Selection& selection) {
+  if (!is_file(report)) return;
+  const std::string file = real_path(report).string();
+  for (const ArchiveEntry& entry : selection.entries) {
+    // A case's folder may hold the last report, and a bundle's folder holds one of its own.
+    const bool is_report = !is_bundle(entry.path) && has(Strings{".xml", ".html"}, report.extension().string());
+    if (is_same_file(report, entry.path) || (!is_report && file.starts_with((real_path(entry.path) / "").string())))
+      fail("{} is a part of the archive; name another file for the report", report.string());
+  }
+}
+
 int regress_archive(Console& console, RegressOptions& options) {
   RegressPlan& plan = options.plan;
   const Shard shard = Shard::parse(options.shard);
@@ -45,16 +59,23 @@ int regress_archive(Console& console, RegressOptions& options) {
   plan.baseline = options.output.prepare(console, {plan.results_file.string()});
   options.filter.variants = options.settings.variants;
   plan.selection = select_entries(options.paths, options.filter, shard, options.pack_folder);
+  for (const std::string& report : {options.output.junit, options.output.html})
+    refuse_file_of_archive(report, plan.selection);
   // For all, or whether a case is confined would depend on its place in the archive.
   const bool has_bundles =
-      std::ranges::any_of(plan.selection.entries, [](const ArchiveEntry& entry) { return is_bundle(entry.path); });
+      std::ranges::any_of(plan.selection.entries, [](const ArchiveEntry& entry) { return is_foreign(entry.path); });
   apply_safeguards(console, has_bundles, options.settings.runner);
+  std::mutex warnings_mutex;
+  Strings bundle_warnings;
   if (!options.pack_folder.empty()) {
     std::error_code ignored;  // the check names the cause
     fs::create_directories(options.pack_folder, ignored);
     check_writable(fs::path(options.pack_folder) / "bundle.zip");
-    plan.pack_failures =
-        FailurePacker{options.pack_folder, plan.label, console.templates(), options.settings.runner.sandbox};
+    plan.pack_failures = FailurePacker{options.pack_folder, plan.label, console.templates(),
+                                       options.settings.runner.sandbox, [&](const std::string& warning) {
+                                         const std::lock_guard lock(warnings_mutex);
+                                         bundle_warnings.push_back(warning);
+                                       }};
   }
 
   Session session(options.settings);
@@ -66,6 +87,7 @@ int regress_archive(Console& console, RegressOptions& options) {
     console.progress.show(progress_line(now, start));
   };
   const Results results = regress(plan, session.runner());
+  for (const std::string& warning : bundle_warnings) console.warn(warning);
   if (results.rows.empty() && shard.count == 1) {
     fail("the tags and variants that were asked for leave none of the {}",
          counted(plan.selection.entries.size(), "case"));

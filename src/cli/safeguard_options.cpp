@@ -50,9 +50,9 @@ void hide_safety_options(CLI::App& command) {
   for (CLI::App* below : command.get_subcommands({})) hide_safety_options(*below);
 }
 
-void apply_safeguards(Console& console, bool is_foreign, RunnerSettings& runner) {
+void apply_safeguards(Console& console, bool has_foreign_code, RunnerSettings& runner) {
   const SandboxFlags& flags = console.sandbox_flags;
-  const bool confines = !flags.never && (flags.always || is_foreign);
+  const bool confines = !flags.never && (flags.always || has_foreign_code);
   runner.sandbox = confines ? Sandbox::required(flags.readable) : Sandbox::none();
   runner.limits = console.limits;
   const std::string shortfall = confines ? sandbox_shortfall() : "";
@@ -61,7 +61,7 @@ void apply_safeguards(Console& console, bool is_foreign, RunnerSettings& runner)
 
 Bundle read_to_run(Console& console, const std::string& path, RunnerSettings& runner) {
   Bundle bundle = read_case_or_bundle(path, console.limits);
-  apply_safeguards(console, is_bundle(path), runner);
+  apply_safeguards(console, is_foreign(path), runner);
   return bundle;
 }
 

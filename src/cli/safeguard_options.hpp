@@ -17,7 +17,7 @@ void add_sandbox_options(CLI::App& command, Console& console);
 void hide_safety_options(CLI::App& command);
 
 /// Gives a runner the limits, and the sandbox for input that is a stranger's or the user's own.
-void apply_safeguards(Console& console, bool is_foreign, RunnerSettings& runner);
+void apply_safeguards(Console& console, bool has_foreign_code, RunnerSettings& runner);
 /// Reads a case or bundle that is to be run, and does that.
 Bundle read_to_run(Console& console, const std::string& path, RunnerSettings& runner);
 

@@ -4,6 +4,7 @@
 #include "cli/commands.hpp"
 #include "commands/triage/triage.hpp"
 #include "format/run_json.hpp"
+#include "judge/caveats.hpp"
 #include "judge/wording.hpp"
 #include "util/table.hpp"
 #include "bundle/redactor.hpp"
@@ -39,6 +40,7 @@ int examine_case(Console& console, TriageOptions& options) {
   if (console.json) {
     Json document = triage_to_json(run.triage.value());
     document["variant"] = run.variant;
+    for (const Guess& guess : bundle.subject.guesses) document["guessed"].push_back(guess.text);
     document["recorded"] = result.is_of_record;
     document.update(runs_json(result.runs));
     console.print_json(document);
@@ -48,6 +50,7 @@ int examine_case(Console& console, TriageOptions& options) {
     const Run* theirs = result.is_of_record ? nullptr : find_by(bundle.runs, &Run::variant, run.variant);
     console.print_template("triage.txt", {{"theirs", theirs == nullptr || theirs->rounds == 0 ? "" : describe(theirs->device) + ": " + describe(*theirs)},{"verdict", name_of(run.triage->verdict)},
                                           {"reason", run.triage->reason},
+                                          {"guesses", standing_guesses(bundle.subject)},
                                           {"variant", run.variant},
                                           {"recorded", result.is_of_record},
                                           {"device", describe(run.device)},

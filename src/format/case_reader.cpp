@@ -9,6 +9,7 @@
 #include "format/memory_reader.hpp"
 #include "format/program_reader.hpp"
 #include "format/step_reader.hpp"
+#include "format/stray_files.hpp"
 #include "format/variant_patch.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
@@ -18,9 +19,9 @@
 namespace clrepro {
 namespace {
 
-const Strings kHostKeys{"format",  "min_version", "title",  "reported_on", "links",       "tags",     "requires",
-                        "program", "memory",      "steps",  "expected",    "timeout_s",   "repeat",   "variants",
-                        "$schema", "programs",    "queues", "devices",     "sub_devices", "variables"};
+const Strings kHostKeys{"format",  "min_version", "title",  "reported_on", "links",       "tags",      "requires",
+                        "program", "memory",      "steps",  "expected",    "timeout_s",   "repeat",    "variants",
+                        "$schema", "programs",    "queues", "devices",     "sub_devices", "variables", "guessed"};
 
 /// As drivers list it: with its prefix, and in lower case but for Apple's name.
 std::string extension_name(const std::string& written) {
@@ -50,12 +51,8 @@ Requirements read_requirements(const JsonNode& node) {
           node.text_or("device")};
 }
 
-Variant read_variant(const std::string& name, const JsonNode& root, CaseSource& source, const UnitVisitor& visit) {
-  root.allow_keys(kHostKeys);
-  Variant variant;
-  variant.name = name;
-  if (const auto needs = root.find("requires")) variant.requirements = read_requirements(*needs);
-  read_programs(root, variant, source, visit);
+/// All of host.json that needs no program.
+void read_work(const JsonNode& root, CaseSource& source, Variant& variant) {
   variant.context = read_context(root);
   if (const auto variables = root.find("variables")) variant.variables = read_variables(*variables);
   if (const auto memory = root.find("memory")) variant.memory = read_memory(*memory, source);
@@ -66,6 +63,15 @@ Variant read_variant(const std::string& name, const JsonNode& root, CaseSource& 
     if (variant.timeout_seconds <= 0) timeout->reject("expected a number of seconds above 0");
   }
   variant.repeat = root.whole_number_or("repeat", 1, 1);
+}
+
+Variant read_variant(const std::string& name, const JsonNode& root, CaseSource& source, const UnitVisitor& visit) {
+  root.allow_keys(kHostKeys);
+  Variant variant;
+  variant.name = name;
+  if (const auto needs = root.find("requires")) variant.requirements = read_requirements(*needs);
+  read_programs(root, variant, source, visit);
+  read_work(root, source, variant);
   // An explicit null says that this variant expects nothing, though the file is there.
   if (const auto file = root.find("expected")) {
     variant.expected = read_expectation(source.use_named_by(*file), variant, source);
@@ -83,6 +89,13 @@ void read_description(const JsonNode& root, Case& subject) {
   }
   if (const auto links = root.find("links")) subject.links = links->texts();
   if (const auto tags = root.find("tags")) subject.tags = tags->texts();
+  const auto guessed = root.find("guessed");
+  if (!guessed) return;
+  guessed->allow_keys(Strings(kGuessKindNames.begin(), kGuessKindNames.end()));
+  for (const auto& [kind, list] : guessed->members()) {
+    for (const std::string& text : list.json().is_null() ? Strings{} : list.texts())
+      subject.guesses.push_back({*enum_named<GuessKind>(kGuessKindNames, kind), text});
+  }
 }
 
 void check_time_references(const Case& subject, const JsonNode& root) {
@@ -105,17 +118,6 @@ void check_time_references(const Case& subject, const JsonNode& root) {
   }
 }
 
-/// A slip in letter case would otherwise make a case that expects nothing, and so always passes.
-void refuse_misspelt_expectation(const CaseSource& source) {
-  if (!source.directory() || source.has("expected.json")) return;
-  for (const fs::path& entry : list_folder(*source.directory())) {
-    const std::string name = entry.filename().string();
-    if (!source.used().contains(name) && has(Strings{"expected.json", "expected.json.txt"}, to_lower(name))) {
-      fail("{}: rename this to expected.json, or it is not checked", source.display_name(name));
-    }
-  }
-}
-
 }  // namespace
 
 void check_format(const JsonNode& root) {
@@ -129,7 +131,7 @@ void check_format(const JsonNode& root) {
 }
 
 Case read_case(CaseSource source, std::string name) {
-  const JsonDocument host = source.use_json("host.json");
+  const JsonDocument& host = source.use_json("host.json");
   const JsonOrigin origin = JsonOrigin::of(host);
   const JsonNode root(host.root(), origin);
   check_format(root);
@@ -149,18 +151,34 @@ Case read_case(CaseSource source, std::string name) {
     subject.variants.push_back(std::move(variant));
   });
   check_time_references(subject, root);
-  refuse_misspelt_expectation(source);
-
-  if (source.has("issue.md")) source.use("issue.md");
-  for (const std::string& attachment : source.list("attachments")) source.use(attachment);
+  use_notes_and_attachments(source);
   subject.files = source.used();
+  subject.missing_headers = headers.missing();
+  subject.cautions = cautions_about_unread_files(source);
+  for (std::string& caution : cautions_about_sources(subject)) subject.cautions.push_back(std::move(caution));
   if (rewritten_options.empty()) return subject;
 
   // Reading the rewritten case again makes sure that what runs now is what a bundle will hold.
   subject.files["host.json"] = Blob(host.with_strings_replaced(rewritten_options));
   Case standing_alone = read_case(CaseSource(subject.files, source.display_name(""), source.limits()), subject.name);
   standing_alone.taken_headers = headers.taken();
+  standing_alone.missing_headers = subject.missing_headers;
+  standing_alone.cautions = subject.cautions;
   return standing_alone;
+}
+
+Case read_case_outline(CaseSource source) {
+  source.skip_data_files();
+  const JsonDocument& host = source.use_json("host.json");
+  Case outline;
+  try {
+    for_each_variant(host, [&](const PatchedHost& patched) {
+      read_work(patched.root, source, outline.variants.emplace_back(Variant{patched.name}));
+    });
+  } catch (const UserError&) {
+    return {};
+  }
+  return outline;
 }
 
 Case read_case_directory(const fs::path& directory, const Limits& limits) {

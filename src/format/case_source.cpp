@@ -1,5 +1,7 @@
 #include "format/case_source.hpp"
 
+#include <algorithm>
+
 #include "util/error.hpp"
 
 namespace clrepro {
@@ -29,6 +31,28 @@ const Blob& CaseSource::use(const std::string& name) {
   if (!stays_inside(name)) fail("{}: a bundle cannot hold a file of this name; rename it", display_name(name));
   if (!used_.contains(name)) used_[name] = directory_ ? read_file(*directory_ / name) : offered_.at(name);
   return used_.at(name);
+}
+
+const JsonDocument& CaseSource::use_json(const std::string& name) {
+  std::shared_ptr<const JsonDocument>& document = documents_[name];
+  if (!document)
+    document = std::make_shared<JsonDocument>(display_name(name), use(name).view(), limits_.most_json_depth);
+  return *document;
+}
+
+Blob CaseSource::use_data(const std::string& name, Scalar scalar, const std::string& array, DataRoom room) {
+  const std::uint64_t allowed = limits_.most_unpacked_mib << 20U;
+  const DataRequest request{display_name(name), scalar, array, allowed - std::min(allowed, data_bytes_)};
+  auto known = readings_.find({name, scalar, array});
+  if (known == readings_.end()) {
+    known = readings_.emplace(std::tuple(name, scalar, array), read_data_file(use(name), request)).first;
+    data_bytes_ += known->second.lanes.size();
+  }
+  return lanes_for(known->second, request, room);
+}
+
+Blob CaseSource::shared(const Blob& lanes) {
+  return lists_.emplace(lanes.view(), lanes).first->second;
 }
 
 std::string CaseSource::use_named_by(const JsonNode& path) {

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
+#include <tuple>
 
+#include "format/data_file.hpp"
 #include "model/limits.hpp"
 #include "os/files.hpp"
 #include "util/blob.hpp"
@@ -20,6 +24,9 @@ class CaseSource {
       : offered_(std::move(files)), shown_as_(std::move(shown_as)), limits_(limits) {}
 
   const std::optional<fs::path>& directory() const { return directory_; }
+  /// From now on no data file is read: for a first look at what a case asks for.
+  void skip_data_files() { skips_data_files_ = true; }
+  bool skips_data_files() const { return skips_data_files_; }
   const Limits& limits() const { return limits_; }
   /// The path by which a message names one of the case's files.
   std::string display_name(const std::string& name) const;
@@ -30,9 +37,11 @@ class CaseSource {
 
   /// Reads a file, and counts it as part of the case.
   const Blob& use(const std::string& name);
-  JsonDocument use_json(const std::string& name) {
-    return {display_name(name), use(name).view(), limits_.most_json_depth};
-  }
+  /// These two parse a file once, however many variants and steps share it.
+  const JsonDocument& use_json(const std::string& name);
+  Blob use_data(const std::string& name, Scalar scalar, const std::string& array, DataRoom room);
+  /// The first of all equal lists of lanes, so that variants hold no copies.
+  Blob shared(const Blob& lanes);
   /// Uses the file that a JSON string names, and returns the name in normal form.
   std::string use_named_by(const JsonNode& path);
   void add(const std::string& name, Blob content) { used_[name] = std::move(content); }
@@ -44,6 +53,11 @@ class CaseSource {
   std::string shown_as_;
   Limits limits_;
   FileTree used_;
+  bool skips_data_files_ = false;
+  std::map<std::string, std::shared_ptr<const JsonDocument>> documents_;
+  std::map<std::tuple<std::string, Scalar, std::string>, DataReading> readings_;
+  std::uint64_t data_bytes_ = 0;
+  std::map<std::string_view, Blob> lists_;
 };
 
 }  // namespace clrepro

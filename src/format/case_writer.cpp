@@ -57,6 +57,8 @@ class CaseWriter {
     set_unless(host, "reported_on", reported, Json::object());
     set_unless(host, "links", draft.links);
     set_unless(host, "tags", draft.tags);
+    for (const Guess& guess : draft.guesses)
+      host["guessed"][std::string(kGuessKindNames[static_cast<std::size_t>(guess.kind)])].push_back(guess.text);
     const Json base = variant_json(draft.variants.at(0));
     for (const auto& [key, value] : base.items()) {
       if (!value.is_null() && !(key == "expected" && value == "expected.json")) host[key] = value;

@@ -35,7 +35,7 @@ ExpectedMemory read_expected_memory(const JsonNode& node, const Memory& memory, 
   ExpectedMemory expected{memory.name,
                           node.whole_number_or("offset", 0),
                           0,
-                          equals ? FillValue{} : read_data(node, memory.type.scalar, source),
+                          FillValue{},
                           {read_tolerance(node, "ulp"), read_tolerance(node, "abs"), read_tolerance(node, "rel"),
                            node.boolean_or("finite_only", false)}};
   const std::size_t rest = memory.lane_count() - std::min(expected.offset, memory.lane_count());
@@ -44,6 +44,7 @@ ExpectedMemory read_expected_memory(const JsonNode& node, const Memory& memory, 
     node.reject(
         fmt::format("reaches past the end of \"{}\", which has {}", memory.name, counted(memory.lane_count(), "value")));
   }
+  if (!equals) expected.data = read_data(node, memory.type.scalar, {expected.offset, room}, source);
   expected.count = lanes_given(expected.data, memory.type.scalar, room, node);
   if (node.find("count") && expected.count != room) {
     node.reject(fmt::format("gives {}, and \"count\" says {}", counted(expected.count, "value"), room));
@@ -96,7 +97,7 @@ bool read_build_error(const JsonNode& node) {
 }  // namespace
 
 Expectation read_expectation(const std::string& file, const Variant& variant, CaseSource& source) {
-  const JsonDocument document = source.use_json(file);
+  const JsonDocument& document = source.use_json(file);
   JsonOrigin origin = JsonOrigin::of(document);
   if (variant.name != "base") origin.context = fmt::format("in variant \"{}\", ", variant.name);
   const JsonNode root(document.root(), origin);

@@ -26,6 +26,19 @@ fs::path normal_folder(const fs::path& path) {
   return (path / "").lexically_normal().parent_path();
 }
 
+/// The file that a path means where a backslash separates folders, and letter case does not count.
+std::optional<fs::path> find_as_windows_does(const fs::path& base, const std::string& written) {
+  fs::path found;
+  for (const fs::path& part : fs::path(replace_all(written, "\\", "/")).lexically_normal()) {
+    fs::path spelling = part;
+    for (const fs::path& entry : is_folder(base / found / part) ? std::vector<fs::path>() : list_folder(base / found)) {
+      if (to_lower(entry.filename().string()) == to_lower(part.string())) spelling = entry.filename();
+    }
+    found /= spelling;
+  }
+  return is_file(base / found) ? std::optional(found) : std::nullopt;
+}
+
 /// Finds one program's headers, in its case and in the folders outside that its options name.
 class CaseHeaders : IncludeWalker {
  public:
@@ -45,6 +58,7 @@ class CaseHeaders : IncludeWalker {
 
   std::vector<SearchFolder> folders;
   std::vector<IncludedFile> found;
+  std::map<std::string, std::string> missing;
 
  private:
   void add_folder(const std::string& written, std::size_t start, std::size_t end, const JsonNode& place) {
@@ -70,13 +84,27 @@ class CaseHeaders : IncludeWalker {
   }
 
   void on_not_found(const std::string& name, const IncludedFile& from, std::size_t line) override {
-    if (!source_.directory() || !is_file(*source_.directory() / from.path.parent_path() / name)) return;
     const std::string place = line == 0 ? source_.display_name("host.json")
                                         : fmt::format("{}:{}", source_.display_name(from.path.string()), line);
+    if (!source_.directory() || !is_file(*source_.directory() / from.path.parent_path() / name)) {
+      if (!missing.contains(name))
+        missing[name] = fmt::format("{}: the header \"{}\" is not in the case. {}", place, name, advice_on(name, from));
+      return;
+    }
     fail(
         "{}: \"{}\" is outside the case, where a bundle could not find it. Add \"-I {}\" to the options, and "
         "include \"{}\"",
         place, name, fs::path(name).parent_path().string(), fs::path(name).filename().string());
+  }
+
+  std::string advice_on(const std::string& name, const IncludedFile& from) const {
+    std::vector<fs::path> starts{from.path.parent_path()};
+    for (const SearchFolder& folder : folders) starts.push_back(folder.path);
+    for (const fs::path& start : source_.directory() ? starts : std::vector<fs::path>()) {
+      if (const auto path = find_as_windows_does(*source_.directory(), (start / name).string()))
+        return fmt::format("There is {}; write the #include and -I with / and in that letter case", path->string());
+    }
+    return "Copy it into the case's folder, or name its folder with -I in the options";
   }
 
   /// Any header of the case, and one outside whose name the code mentions.
@@ -109,6 +137,7 @@ std::string HeaderCollector::place_in_case(const fs::path& path, const fs::path&
 void HeaderCollector::collect(Program& program, const JsonNode& place) {
   CaseHeaders walk(source_);
   walk.find(program, place);
+  missing_.merge(walk.missing);
   std::string options;
   std::size_t copied = 0;
   for (const SearchFolder& folder : walk.folders) {

@@ -18,6 +18,8 @@ class HeaderCollector {
   /// Sets `program.headers`, and rewrites the options that name outside folders. `place` is blamed for bad options.
   void collect(Program& program, const JsonNode& place);
   const std::vector<TakenHeader>& taken() const { return taken_; }
+  /// As in a Case. One may be the driver's own, or under a condition that does not hold.
+  const std::map<std::string, std::string>& missing() const { return missing_; }
 
  private:
   std::string place_in_case(const fs::path& path, const fs::path& top);
@@ -26,6 +28,7 @@ class HeaderCollector {
   std::size_t last_mirror_ = 0;
   std::map<std::string, std::string> mirrors_;  ///< from a tree outside to its folder in the case
   std::vector<TakenHeader> taken_;
+  std::map<std::string, std::string> missing_;
 };
 
 }  // namespace clrepro

@@ -12,7 +12,7 @@
 namespace clrepro {
 namespace {
 
-ListedValues read_listed(const JsonNode& list, Scalar scalar) {
+Blob read_listed(const JsonNode& list, Scalar scalar) {
   if (!list.json().is_array()) list.reject("expected a list in [ ]; for one value everywhere, write \"fill\"");
   std::string lanes;
   std::size_t index = 0;
@@ -21,7 +21,7 @@ ListedValues read_listed(const JsonNode& list, Scalar scalar) {
     append_lane(lanes, scalar, lane ? *lane : read_lane(list.item(index), scalar));
     ++index;
   }
-  return {Blob(std::move(lanes)), ""};
+  return Blob(std::move(lanes));
 }
 
 /// A bound must fit the type, but keeps the precision of a double.
@@ -56,7 +56,7 @@ RandomValues read_random(const JsonNode& node, Scalar scalar) {
 
 }  // namespace
 
-const Strings kDataKeys{"values", "fill", "range", "random", "file"};
+const Strings kDataKeys{"values", "fill", "range", "random", "file", "array"};
 
 Lane read_lane(const JsonNode& node, Scalar scalar) {
   const auto lane = lane_from_json(node.json(), scalar);
@@ -78,17 +78,18 @@ std::string read_element(const JsonNode& node, const ElementType& type) {
   return bytes;
 }
 
-Data read_data(const JsonNode& node, Scalar scalar, CaseSource& source) {
-  if (std::count_if(kDataKeys.begin(), kDataKeys.end(), [&](const auto& key) { return node.find(key).has_value(); }) !=
-      1) {
-    node.reject("give exactly one of: " + join(kDataKeys, ", "));
-  }
-  if (const auto values = node.find("values")) return read_listed(*values, scalar);
+Data read_data(const JsonNode& node, Scalar scalar, DataRoom room, CaseSource& source) {
+  static const Strings kForms{"values", "fill", "range", "random", "file"};
+  if (std::ranges::count_if(kForms, [&](const auto& key) { return node.find(key).has_value(); }) != 1)
+    node.reject("give exactly one of: " + join(kForms, ", "));
+  if (node.find("array") && !node.find("file")) node.at("array").reject("this names an array in a \"file\"; remove it");
+  if (const auto values = node.find("values")) return ListedValues{source.shared(read_listed(*values, scalar))};
   if (const auto fill = node.find("fill")) return FillValue{read_lane(*fill, scalar)};
   if (const auto range = node.find("range")) return read_range(*range, scalar);
   if (const auto random = node.find("random")) return read_random(*random, scalar);
+  if (source.skips_data_files()) return FillValue{};
   const std::string name = source.use_named_by(node.at("file"));
-  return ListedValues{read_data_file(source.use(name), source.display_name(name), scalar), name};
+  return ListedValues{source.use_data(name, scalar, node.text_or("array"), room), name};
 }
 
 std::size_t lanes_given(const Data& data, Scalar scalar, std::size_t room, const JsonNode& node) {

@@ -13,14 +13,14 @@ namespace clrepro {
 
 // The values that more than one part of a case is made of.
 
-/// The keys that say where data comes from; exactly one is given.
+/// The keys that say where data comes from.
 extern const Strings kDataKeys;
 
 Lane read_lane(const JsonNode& node, Scalar scalar);
 /// One element as stored, from a list of its lanes or from one number for all.
 std::string read_element(const JsonNode& node, const ElementType& type);
 /// The caller checks the object's other keys.
-Data read_data(const JsonNode& node, Scalar scalar, CaseSource& source);
+Data read_data(const JsonNode& node, Scalar scalar, DataRoom room, CaseSource& source);
 /// How many lanes the data gives, where `room` are left: its own number when it lists them, else all.
 std::size_t lanes_given(const Data& data, Scalar scalar, std::size_t room, const JsonNode& node);
 

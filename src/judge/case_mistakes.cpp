@@ -5,6 +5,7 @@
 #include "source/program_text.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
+#include "util/pattern.hpp"
 
 namespace clrepro {
 namespace {
@@ -48,6 +49,22 @@ void check_kernel_names(const Case& subject, const Variant& variant) {
     const Strings names = is_source ? likely_kernel_names(code) : Strings{};
     fail("{}: {} has no kernel \"{}\". {}", place_of(subject, variant, step), program->file, name,
          names.empty() ? "Correct the name." : suggestion(name, names));
+  }
+}
+
+void check_headers(const Case& subject, Run& run) {
+  static const Pattern kNotFound(
+      "not found|no such file|(cannot|can't|could not|unable to) (open|find)|permission denied",
+      Pattern::Letters::any_case);
+  if (run.outcome != Outcome::build_error) return;
+  for (const std::string& line : subject.missing_headers.empty() ? Strings{} : split_lines(run.build_log)) {
+    if (!kNotFound.is_in(line, line.size())) continue;
+    for (const auto& [name, complaint] : subject.missing_headers) {
+      if (!contains(line, name)) continue;
+      // A captured program may have lacked the header itself.
+      if (!has(subject.tags, "captured")) fail("{}", complaint);
+      return run.notes.push_back(complaint);
+    }
   }
 }
 

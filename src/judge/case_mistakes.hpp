@@ -15,6 +15,8 @@ std::string place_of(const Case& subject, const Variant& variant, const Step& st
 void check_expected_print(const Case& subject, const Variant& variant, std::uint64_t limit_mib);
 /// For when the driver cannot find a kernel: throws if the program does not even mention its name.
 void check_kernel_names(const Case& subject, const Variant& variant);
+/// For a build that failed: throws if its log names a header that the case lacks.
+void check_headers(const Case& subject, Run& run);
 void check_argument_counts(const Case& subject, const Variant& variant, const std::vector<KernelInfo>& kernels);
 
 }  // namespace clrepro

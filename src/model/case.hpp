@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/guess.hpp"
 #include "model/memory.hpp"
 #include "model/step.hpp"
 #include "util/blob.hpp"
@@ -145,6 +146,9 @@ struct Case {
   std::vector<Variant> variants;  ///< `base` first
   FileTree files;                 ///< all that the case uses, and nothing else; they make a case that stands alone
   std::vector<TakenHeader> taken_headers;
+  std::vector<Guess> guesses;
+  Strings cautions;  ///< what may not be read as its author meant it, in sentences without their full stop
+  std::map<std::string, std::string> missing_headers;  ///< by the name that is included: where, and what to do
 };
 
 /// The main program and then the others.

@@ -33,6 +33,9 @@ class Descriptor {
   int number_ = -1;
 };
 
+/// Opens /dev/null for each of stdin, stdout and stderr that is closed, or the next file or pipe would take its number.
+void fill_standard_streams();
+
 /// A connection to a child process: our end never blocks, the child's does.
 struct Link {
   Descriptor ours;

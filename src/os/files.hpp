@@ -42,6 +42,14 @@ fs::path real_path(const fs::path& path);
 /// True for a relative path with no `..`, backslash, drive or control character: one that stays in its folder anywhere.
 bool stays_inside(std::string_view relative_path);
 
+/// Whether both name one file or folder that exists, through whatever links.
+bool is_same_file(const fs::path& left, const fs::path& right);
+
+/// Whether scratch folders lie on a file system that is mounted noexec.
+bool scratch_forbids_programs();
+/// Removes this user's scratch folders whose process was killed.
+void clear_dead_scratch_folders();
+
 /// A private temporary folder, removed with its content on destruction.
 class ScratchDirectory {
  public:
@@ -54,6 +62,7 @@ class ScratchDirectory {
 
  private:
   fs::path path_;
+  int lock_ = -1;  ///< a descriptor whose lock shows that the folder is in use
 };
 
 }  // namespace clrepro

@@ -10,6 +10,7 @@ namespace clrepro {
 struct SandboxRules {
   Strings readable;
   Strings writable;
+  bool allows_local_channels = false;  ///< named pipes and local sockets, for a program of several processes
 };
 
 /// What the kernel lacks for a whole sandbox, in words; empty when it lacks nothing.

@@ -22,6 +22,8 @@ class TestScriptServer {
 
   /// Exits with 0 for yes.
   fs::path script() const { return folder_.path() / "ask"; }
+  /// The script writes here, and makes a named pipe.
+  const fs::path& folder() const { return folder_.path(); }
   /// Nothing if none comes in this time. Several threads may wait at once.
   std::optional<Question> next(double seconds);
   /// An asker that has gone is passed over.

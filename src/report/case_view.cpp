@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "judge/caveats.hpp"
 #include "judge/check_outcome.hpp"
 #include "judge/wording.hpp"
 #include "report/host_summary.hpp"
@@ -38,6 +39,15 @@ std::string reported_on_text(const ReportedOn& reported) {
   return join(parts, ", ");
 }
 
+/// It stands first, since the rest may be the work of a guess.
+std::string guess_warning(const Case& subject, const std::vector<Run>& runs) {
+  if (subject.guesses.empty()) return "";
+  const Run* failed = first_failure(runs);
+  const bool may_be_cause = failed != nullptr && guess_behind(subject, *failed) != nullptr;
+  return fmt::format("Note that {}. {}", standing_guesses(subject),
+                     may_be_cause ? "A guess can cause this failure, so nobody is blamed yet. " : "");
+}
+
 std::string summary_of(const Case& subject, const std::vector<Run>& runs) {
   const Outcome outcome = overall_outcome(runs);
   const Run* run = find_by(runs, &Run::outcome, outcome);
@@ -57,8 +67,10 @@ std::string summary_of(const Case& subject, const std::vector<Run>& runs) {
     const bool one_device = std::all_of(runs.begin(), runs.end(), [&](const Run& other) {
       return other.device == run->device || other.device.is_offline();
     });
-    return fmt::format("Nothing went wrong: the case passes on {}.",
-                       one_device ? device : "every device that could run it");
+    const Variant* variant = find_by(subject.variants, &Variant::name, run->variant);
+    const std::string gap = variant == nullptr || run->accepted_error ? "" : unchecked_results(*variant);
+    return fmt::format("Nothing went wrong: the case passes on {}{}{}.",
+                       one_device ? device : "every device that could run it", gap.empty() ? "" : ", but ", gap);
   }
   if (!run->failed()) {
     const auto skipped = std::find_if(runs.begin(), runs.end(), [&](const Run& one) {
@@ -228,7 +240,7 @@ Json case_view(const Case& subject, const std::vector<Run>& runs, const ReportLi
     view["passed"] = false;
   view.update({{"case", subject.name},
                {"title", shorten(printable_line(subject.title), 300)},
-               {"summary", shorten(printable_line(summary_of(subject, runs)), 1000)},
+               {"summary", shorten(printable_line(guess_warning(subject, runs) + summary_of(subject, runs)), 1000)},
                {"reported_on", shorten(printable_line(reported_on_text(subject.reported_on)), 500)},
                {"links", subject.links},
                {"version", CLREPRO_VERSION}});

@@ -10,6 +10,7 @@
 #include "judge/signature.hpp"
 #include "judge/timing.hpp"
 #include "judge/wording.hpp"
+#include "os/files.hpp"
 #include "os/machine.hpp"
 #include "runner/execution.hpp"
 #include "runner/level_zero_program.hpp"
@@ -97,6 +98,7 @@ Run Runner::run(const Case& subject, const Variant& variant, const Device& chose
   judged.save_binary = false;
   Run run = run_unless_refused(subject, variant, device, judged);
   if (device.listing_failure) return run;
+  check_headers(subject, run);
   if (run.outcome == Outcome::pass && variant.expected.time) {
     judged.keep_program = false;
     judge_time(run, subject, variant, describe_machine().processor, [&](const Variant& timed) {
@@ -170,6 +172,14 @@ void Runner::examine_failure(Run& run, const Case& subject, const Variant& varia
   if (may_have_broken_device) known(device, device.driver.variables).control.reset();
   if (options.on_progress) options.on_progress("trying a trivial kernel");
   const Run& control = control_run(device, run.timeout_seconds);
+  if (control.failed() && scratch_forbids_programs()) {
+    run = blank_run(subject, variant, device, options);
+    run.reason = fmt::format(
+        "TMPDIR, or else /tmp, is mounted noexec, so a driver cannot load the code that it compiles there, and with a "
+        "trivial kernel {}. Set TMPDIR to another folder",
+        describe(control));
+    return;
+  }
   if (control.failed() && !may_have_broken_device && sandbox_breaks(device, run.timeout_seconds)) {
     run = blank_run(subject, variant, device, options);
     run.reason = fmt::format("a trivial kernel works outside the sandbox, but inside it {}. {}", describe(control),

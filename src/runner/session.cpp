@@ -5,6 +5,7 @@
 #include "device/checker_device.hpp"
 #include "device/recorded_driver.hpp"
 #include "os/process.hpp"
+#include "judge/caveats.hpp"
 #include "runner/level_zero_program.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
@@ -118,7 +119,7 @@ std::vector<Run> Session::run(Case& subject, const Variant& variant, const RunOp
         options.on_progress(fmt::format("{}: {} on {}", variant.name, activity, device.identity.name));
       };
     }
-    runs.push_back(runner_.run(subject, variant, device, labelled));
+    note_caveats(runs.emplace_back(runner_.run(subject, variant, device, labelled)), subject, variant);
   }
   return runs;
 }

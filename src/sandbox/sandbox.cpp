@@ -71,11 +71,13 @@ Variables Sandbox::inherited_variables() const {
   return variables;
 }
 
-Command Sandbox::apply(Command command, const fs::path& scratch, const std::string& software) const {
+Command Sandbox::apply(Command command, const fs::path& scratch, const std::string& software, SandboxRules more) const {
   if (!confines()) return command;
 
   Variables& variables = command.variables;
-  SandboxRules rules{kSystemPaths, kWritablePaths};
+  SandboxRules rules = std::move(more);
+  rules.readable.insert(rules.readable.end(), kSystemPaths.begin(), kSystemPaths.end());
+  rules.writable.insert(rules.writable.end(), kWritablePaths.begin(), kWritablePaths.end());
   rules.writable.push_back(scratch);
   for (const fs::path& node : list_folder("/dev")) {
     const auto starts = [&](const std::string& prefix) { return node.filename().string().starts_with(prefix); };

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "os/process.hpp"
+#include "os/sandbox.hpp"
 
 namespace clrepro {
 
@@ -21,7 +22,7 @@ class Sandbox {
   Variables inherited_variables() const;
   /// The command as it is to be started. Confined, it writes only below `scratch`, and reads the system and what
   /// belongs to `software`: the library or program that it is there to run.
-  Command apply(Command command, const fs::path& scratch, const std::string& software) const;
+  Command apply(Command command, const fs::path& scratch, const std::string& software, SandboxRules more = {}) const;
 
  private:
   explicit Sandbox(std::optional<Strings> readable) : readable_(std::move(readable)) {}

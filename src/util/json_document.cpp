@@ -161,12 +161,14 @@ std::size_t opening_quote(std::string_view text, std::size_t end_of_string) {
 JsonDocument::JsonDocument(std::string name, std::string_view bytes, std::size_t most_depth)
     : name_(std::move(name)), text_(with_line_feeds(decode_text(bytes, name_))) {
   root_ = LocatingBuilder(name_, text_, most_depth, end_offsets_).parse();
+  for (auto at = text_.find('\n'); at != std::string::npos; at = text_.find('\n', at + 1)) line_ends_.push_back(at);
 }
 
 std::size_t JsonDocument::line_of(std::string pointer) const {
   while (!end_offsets_.contains(place_below(kRootPlace, pointer))) pointer.resize(pointer.rfind('/'));
   // A number is known to have ended only after the next character, which may be a line break.
-  return line_at(text_, end_offsets_.at(place_below(kRootPlace, pointer)) - 1);
+  const std::size_t offset = end_offsets_.at(place_below(kRootPlace, pointer)) - 1;
+  return 1 + static_cast<std::size_t>(std::ranges::lower_bound(line_ends_, offset) - line_ends_.begin());
 }
 
 std::string JsonDocument::with_strings_replaced(const std::map<std::string, std::string>& by_pointer) const {

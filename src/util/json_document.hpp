@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "util/json.hpp"
 
@@ -30,6 +31,7 @@ class JsonDocument {
   std::string text_;
   Json root_;
   std::map<std::uint64_t, std::size_t> end_offsets_;  ///< by the hash of a value's pointer
+  std::vector<std::size_t> line_ends_;
 };
 
 /// `key` as one part of a JSON Pointer, with its leading slash.

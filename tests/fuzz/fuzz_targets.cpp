@@ -70,14 +70,22 @@ void parse_case(std::string_view input) {
   regenerate_case(subject);
 }
 
-/// The first byte chooses the type.
+/// The first byte chooses the type, and what follows it the kind of file.
 void parse_data(std::string_view input) {
   if (input.empty()) return;
   const auto scalar =
       static_cast<Scalar>(static_cast<unsigned char>(input[0]) % (static_cast<unsigned>(Scalar::f64) + 1));
-  const Blob lanes = read_data_file(Blob(std::string(input.substr(1))),
-                                    input.substr(1).starts_with('\x93') ? "a.npy" : "a.csv", scalar);
-  if (lanes.size() % size_of(scalar) != 0) fail<std::logic_error>("a part of a lane was read");
+  input.remove_prefix(1);
+  std::string name = input.size() % 2 == 0 ? "a.csv" : "a.dat";
+  for (const auto& [start, file] : {std::pair{"\x93", "a.npy"}, {"P", "a.pgm"}, {"PK", "a.npz"}, {"\x89", "a.png"}}) {
+    if (input.starts_with(start)) name = file;
+  }
+  const DataRequest request{name, scalar, "", 1 << 26};
+  const DataReading reading = read_data_file(Blob(std::string(input)), request);
+  if ((reading.lanes.size() | reading.other_lanes.size()) % size_of(scalar) != 0)
+    fail<std::logic_error>("a part of a lane was read");
+  if (lanes_for(reading, request, {0, 4}).empty() && name != "a.npy" && name != "a.npz" && !input.empty())
+    fail<std::logic_error>("no lane was read, and nothing was said");
 }
 
 /// OpenCL C that may include its own start, with its first line as the options; or SPIR-V.

@@ -250,7 +250,9 @@ TEST_CASE("property: numbers survive a table, however it is laid out") {
           std::isnan(real_value(scalar, lane)) ? "bits:" + format_lane_bits(scalar, lane) : format_lane(scalar, lane);
       text += index % width == 0 ? line_end : separator;
     }
-    RC_ASSERT(read_data_file(Blob(text), "a.csv", scalar).text() == lanes);
+    RC_ASSERT(
+        lanes_for(read_data_file(Blob(text), {"a.csv", scalar}), {"a.csv", scalar}, {0, lanes.size() / size_of(scalar)})
+            .text() == lanes);
   });
 }
 

@@ -25,7 +25,7 @@ struct ExpectedFile {
 
 /// Read from host.json alone, since the files may not be there yet, or may no longer fit the case.
 std::vector<ExpectedFile> expected_files(CaseSource source, const Strings& chosen) {
-  const JsonDocument host = source.use_json("host.json");
+  const JsonDocument& host = source.use_json("host.json");
   std::vector<ExpectedFile> files;
   for_each_variant(host, [&](const PatchedHost& patched) {
     const auto named = patched.root.find("expected");
@@ -107,7 +107,7 @@ class Blesser {
     CaseSource source = source_;
     try {
       Expectation old = read_expectation(file.name, variant, source);
-      const JsonDocument written = source.use_json(file.name);
+      const JsonDocument& written = source.use_json(file.name);
       for (const auto& member : written.root().items()) {
         const Strings renewed{"$schema", "origin", "origin_note", "memory", "printf", "build", "error"};
         if (!has(renewed, member.key())) document_[member.key()] = member.value();

@@ -2,6 +2,7 @@
 
 #include "compiler/il_translation.hpp"
 #include "device/environment_probe.hpp"
+#include "judge/case_mistakes.hpp"
 #include "judge/compiler_run.hpp"
 #include "judge/signature.hpp"
 #include "judge/wording.hpp"
@@ -108,6 +109,7 @@ Run TargetSession::compile(Case& subject, const Variant& variant, const RunOptio
     if (const auto reason = lawful_refusal(subject, variant, run)) return unsupported_run(run, *reason);
   }
   judge_compiled(run, variant);
+  check_headers(subject, run);
   return run;
 }
 

@@ -51,8 +51,8 @@ std::string stand_in_header() {
 using Answerer = std::function<bool(const std::string& content, std::size_t slot)>;
 
 /// Runs a reducer and answers its questions until it ends.
-std::optional<std::string> serve(const Command& command, TestScriptServer& server, std::size_t jobs, Deadline deadline,
-                                 const Answerer& answer) {
+std::optional<std::string> serve(std::string_view name, const Command& command, TestScriptServer& server,
+                                 std::size_t jobs, Deadline deadline, const Answerer& answer) {
   Child reducer({.command = command, .outputs = {{{1, 2}}}});
   in_parallel(jobs, [&](std::size_t slot, const std::atomic<bool>& stop) {
     while (!stop && !reducer.has_ended()) {
@@ -62,12 +62,11 @@ std::optional<std::string> serve(const Command& command, TestScriptServer& serve
     }
   });
   if (reducer.finish().status.succeeded()) return std::nullopt;
-  return fmt::format("{} gave up: {}", fs::path(command.arguments[0]).filename().string(),
-                     shorten(last_lines(reducer.take_output(0), 2), 300));
+  return fmt::format("{} gave up: {}", name, shorten(last_lines(reducer.take_output(0), 2), 300));
 }
 
 std::optional<std::string> reduce_file(Search& search, const fs::path& cvise, const std::string& file,
-                                       Deadline deadline) {
+                                       const Sandbox& sandbox, Deadline deadline) {
   const Case start = search.best().subject;
   const ScratchDirectory scratch;
   write_tree(scratch.path(), {{"kernel.cl", Blob(text_in(start, file))},
@@ -77,12 +76,14 @@ std::optional<std::string> reduce_file(Search& search, const fs::path& cvise, co
   TestScriptServer server("kernel.cl");
   Command command{{cvise, "--n", std::to_string(search.jobs()), "--tidy", "--shaddap", "--skip-key-off", "--timeout",
                    "86400", "--pass-group-file", "passes.json", server.script(), "kernel.cl"},
-                  current_variables(),
+                  sandbox.inherited_variables(),
                   scratch.path()};
   command.variables["TMPDIR"] = scratch.path() / "tmp";
   command.variables["CVISE_LIBCLC_INCLUDE_PATH"] = scratch.path() / "include";
+  // Python's processes find each other in /proc, and keep their locks in /dev/shm.
+  command = sandbox.apply(command, scratch.path(), cvise, {{"/proc"}, {server.folder(), "/dev/shm"}, true});
   const bool was_balanced = Source(text_in(start, file)).is_balanced();
-  return serve(command, server, search.jobs(), deadline, [&](const std::string& content, std::size_t slot) {
+  return serve("cvise", command, server, search.jobs(), deadline, [&](const std::string& content, std::size_t slot) {
     const Source proposed(content);
     const Source present(read_text_if_any(scratch.path() / "kernel.cl"));
     if (content == present.text()) return true;
@@ -130,7 +131,7 @@ std::string formatted_source(const std::string& text) {
 
 }  // namespace
 
-std::optional<std::string> reduce_with_cvise(Search& search, Deadline deadline) {
+std::optional<std::string> reduce_with_cvise(Search& search, const Sandbox& sandbox, Deadline deadline) {
   const Strings files = source_files(search.best().subject);
   const auto cvise = find_program("cvise");
   if (!files.empty() && !cvise)
@@ -138,12 +139,12 @@ std::optional<std::string> reduce_with_cvise(Search& search, Deadline deadline) 
   for (const std::string& file : files) {
     if (!search.best().subject.files.contains(file) || Source(text_in(search.best().subject, file)).all().empty())
       continue;
-    if (auto note = reduce_file(search, *cvise, file, deadline)) return note;
+    if (auto note = reduce_file(search, *cvise, file, sandbox, deadline)) return note;
   }
   return std::nullopt;
 }
 
-std::optional<std::string> reduce_with_spirv_reduce(Search& search, Deadline deadline) {
+std::optional<std::string> reduce_with_spirv_reduce(Search& search, const Sandbox& sandbox, Deadline deadline) {
   const Case start = search.best().subject;
   if (!start.variants[0].program.is_il()) return std::nullopt;
   const auto reducer = find_program("spirv-reduce");
@@ -152,10 +153,11 @@ std::optional<std::string> reduce_with_spirv_reduce(Search& search, Deadline dea
   write_tree(scratch.path(), {{"in.spv", program_code(start, start.variants[0].program)}});
   TestScriptServer server("in.spv");
   const Command command{
-      {*reducer, "in.spv", "-o", "out.spv", "--", server.script()}, current_variables(), scratch.path()};
-  return serve(command, server, 1, deadline, [&](const std::string& content, std::size_t slot) {
-    return search.offer(with_il(start, "kernel.spv", Language::spirv, content), slot);
-  });
+      {*reducer, "in.spv", "-o", "out.spv", "--", server.script()}, sandbox.inherited_variables(), scratch.path()};
+  return serve("spirv-reduce", sandbox.apply(command, scratch.path(), *reducer, {{}, {server.folder()}, true}), server,
+               1, deadline, [&](const std::string& content, std::size_t slot) {
+                 return search.offer(with_il(start, "kernel.spv", Language::spirv, content), slot);
+               });
 }
 
 Case formatted(Case subject) {

@@ -174,7 +174,8 @@ class Reducer {
       activity_ = search_->best().subject.variants[0].program.is_il() ? "spirv-reduce" : "C-Vise";
       for (const auto tool : {reduce_with_cvise, reduce_with_spirv_reduce}) {
         if (extent_of(search_->best().subject).lines <= settings_.short_enough_lines) break;
-        if (const auto note = tool(*search_, deadline_); note && !has(result.notes, *note))
+        if (const auto note = tool(*search_, settings_.run.runner.sandbox, deadline_);
+            note && !has(result.notes, *note))
           result.notes.push_back(*note);
       }
       if (search_->counts().kept > kept) run_own_passes();

@@ -15,7 +15,9 @@ std::string FailurePacker::pack(const Case& subject, std::vector<Run> runs, cons
   const Strings exact = Column{device.identity, label}.names();
   const std::string mark = sha256(fmt::format("{}\n{}\n{}", subject.name, exact.back(), device.device_index));
   const std::string name = fmt::format("{}-{}-{}.zip", slug(subject.name, 120), slug(exact[0], 24), mark.substr(0, 8));
-  return pack_bundle(bundle, folder / name, templates, sandbox).path.string();
+  const Packed packed = pack_bundle(bundle, folder / name, templates, sandbox);
+  for (const std::string& warning : packed.warnings) on_warning(fmt::format("{}: {}", packed.path.string(), warning));
+  return packed.path.string();
 }
 
 }  // namespace clrepro

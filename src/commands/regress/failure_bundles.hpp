@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "bundle/packing.hpp"
 #include "commands/regress/row.hpp"
 #include "model/device.hpp"
@@ -12,6 +14,7 @@ struct FailurePacker {
   std::string label;
   Templates templates;
   Sandbox sandbox;
+  std::function<void(const std::string&)> on_warning;
 
   /// Returns the bundle's path.
   std::string pack(const Case& subject, std::vector<Run> runs, const Device& device) const;

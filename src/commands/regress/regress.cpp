@@ -98,6 +98,11 @@ class Dispatcher {
       for (Row& row : std::exchange(rows, {})) results.rows.push_back(std::move(row));
     }
     plan_.baseline.add_warnings(results);
+    if (results.rows.empty() && plan_.selection.shard.count == 1) {
+      log_.put_back();
+    } else if (!plan_.resume && results.count(Status::skipped) + results.count(Status::broken) == results.rows.size()) {
+      log_.keep_replaced();
+    }
     return results;
   }
 

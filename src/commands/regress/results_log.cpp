@@ -116,20 +116,19 @@ ResultsLogContent read_results_log(std::string_view bytes, const std::string& fi
 }
 
 ResultsLog::ResultsLog(const fs::path& file, const ResultsLogHeading& heading, bool resume)
-    : file_(file), columns_(heading.columns) {
-  const Blob before = read_file(file);
-  if (!before.empty() && !is_results_log(before.view())) {
+    : path_(file), file_(file), before_(read_file(file)), columns_(heading.columns) {
+  if (!before_.empty() && !is_results_log(before_.view())) {
     fail("{} holds something other than results of regress, and is not overwritten; name another file", file.string());
   }
-  if (resume && contains(before.view(), "\n")) {
-    earlier = read_results_log(before.view(), file.string());
+  if (resume && contains(before_.view(), "\n")) {
+    earlier = read_results_log(before_.view(), file.string());
     check_same_run(earlier.heading, heading, file);
     file_.truncate(earlier.whole_bytes);
     note({{"event", "resumed"}});
     return;
   }
-  if (!before.empty() && !before.view().ends_with("{\"event\":\"finished\"}\n")) {
-    write_file(file.string() + ".old", before.view());
+  if (!before_.empty() && !before_.view().ends_with("{\"event\":\"finished\"}\n")) {
+    write_file(file.string() + ".old", before_.view());
   }
   file_.truncate(0);
   Json first{{"kind", "clrepro-results"},
@@ -167,6 +166,17 @@ void ResultsLog::note_interrupted() {
 void ResultsLog::note_finished() {
   note({{"event", "finished"}});
   file_.sync();
+}
+
+void ResultsLog::put_back() {
+  file_.truncate(0);
+  file_.append(before_.view());
+  file_.sync();
+}
+
+void ResultsLog::keep_replaced() const {
+  if (contains(before_.view(), R"("outcome":"pass")") || contains(before_.view(), R"("signature":)"))
+    write_file(path_.string() + ".old", before_.view());
 }
 
 void ResultsLog::note(const Json& event) {

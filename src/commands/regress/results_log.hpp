@@ -51,11 +51,17 @@ class ResultsLog {
   void note_warning(const std::string& warning);
   void note_interrupted();
   void note_finished();
+  /// For a run that turns out to have nothing to do: the file holds again what it did before.
+  void put_back();
+  /// For a run in which nothing could run: finished results that it replaced are kept as FILE.old.
+  void keep_replaced() const;
 
  private:
   void note(const Json& event);
 
+  fs::path path_;
   AppendFile file_;
+  Blob before_;
   std::vector<Column> columns_;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "commands/triage/guard_zones.hpp"
+#include "judge/caveats.hpp"
 #include "judge/rounds.hpp"
 #include "judge/rules.hpp"
 #include "judge/ruling.hpp"
@@ -60,6 +61,7 @@ class Investigation {
     if (!has_witness()) examine_further(references);
     for (Finding& finding : apply_rules(subject_, variant_, tested())) triage_.findings.push_back(std::move(finding));
     rule_on(triage_, variant_, evidence_);
+    excuse_guesses(triage_, subject_, tested());
     if (triage_.verdict == Blame::not_portable) {
       for (const FreedomUse& cause : evidence_.lawfulness->causes) triage_.findings.push_back(finding_for(cause));
     }

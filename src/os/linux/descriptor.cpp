@@ -9,6 +9,7 @@
 #include <array>
 #include <cerrno>
 #include <system_error>
+#include <tuple>
 
 #include "os/interrupt.hpp"
 
@@ -46,6 +47,12 @@ void fail_with_errno(const std::string& action) {
 
 Descriptor::~Descriptor() {
   if (is_open()) close(number_);
+}
+
+void fill_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) std::ignore = open("/dev/null", O_RDWR);
+  }
 }
 
 Link make_output_pipe() {

@@ -6,6 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <sys/file.h>
+#include <sys/statvfs.h>
+#include <sys/utsname.h>
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
@@ -58,6 +61,17 @@ std::optional<Blob> map_whole(const Descriptor& file, std::size_t size) {
 fs::path temporary_folder() {
   const char* chosen = std::getenv("TMPDIR");
   return real_path(chosen != nullptr && *chosen != '\0' ? chosen : "/tmp");
+}
+
+/// Machines may share the temporary folder and not their locks, so each has a prefix of its own.
+std::string scratch_prefix() {
+  utsname system{};
+  uname(&system);
+  return fmt::format("clrepro-{:03}-", std::hash<std::string_view>()(system.nodename) % 1000);
+}
+
+int open_own_folder(const fs::path& folder) {
+  return open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
 
 /// A copy in a nameless file, which the system can drop from memory. Nothing when there is no room for it.
@@ -204,14 +218,45 @@ bool stays_inside(std::string_view relative_path) {
   return !relative_path.empty() && !odd && !drive && relative_path[0] != '/' && !has(split(relative_path, "/"), "..");
 }
 
+bool is_same_file(const fs::path& left, const fs::path& right) {
+  std::error_code ignored;
+  return fs::equivalent(left, right, ignored);
+}
+
+bool scratch_forbids_programs() {
+  struct statvfs mount {};
+  return statvfs(temporary_folder().c_str(), &mount) == 0 && (mount.f_flag & ST_NOEXEC) != 0;
+}
+
+void clear_dead_scratch_folders() {
+  const std::string prefix = scratch_prefix();
+  for (const fs::path& entry : list_folder(temporary_folder())) {
+    const std::string name = entry.filename().string();
+    if (!name.starts_with(prefix) || name.size() != prefix.size() + 6) continue;
+    const Descriptor folder(open_own_folder(entry));
+    struct stat status {};
+    const bool is_ours =
+        fstat(folder.number(), &status) == 0 && status.st_uid == geteuid() && (status.st_mode & ACCESSPERMS) == S_IRWXU;
+    std::error_code ignored;
+    if (is_ours && flock(folder.number(), LOCK_EX | LOCK_NB) == 0) fs::remove_all(entry, ignored);
+  }
+}
+
 ScratchDirectory::ScratchDirectory() {
   const fs::path parent = temporary_folder();
-  std::string pattern = (parent / "clrepro-XXXXXX").string();
-  if (mkdtemp(pattern.data()) == nullptr) fail_with_errno("make a scratch folder in " + parent.string());
-  path_ = pattern;
+  // Until it is locked, another run may take it for dead and clear it.
+  do {
+    if (lock_ >= 0) close(lock_);
+    std::string pattern = (parent / (scratch_prefix() + "XXXXXX")).string();
+    if (mkdtemp(pattern.data()) == nullptr) fail_with_errno("make a scratch folder in " + parent.string());
+    path_ = pattern;
+    lock_ = open_own_folder(path_);
+    flock(lock_, LOCK_EX);
+  } while (!is_folder(path_));
 }
 
 ScratchDirectory::~ScratchDirectory() {
+  const Descriptor lock(lock_);
   // A child that was just killed may finish creating one more file.
   for (int attempt = 0; attempt < 5; ++attempt) {
     std::error_code error;

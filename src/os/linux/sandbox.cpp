@@ -55,7 +55,9 @@ void restrict_files(const SandboxRules& rules, long version) {
       fail_with_errno("let the sandbox reach " + path);
   };
   for (const std::string& path : rules.readable) allow(path, kReading);
-  for (const std::string& path : rules.writable) allow(path, kWriting);
+  const std::uint64_t channels =
+      rules.allows_local_channels ? LANDLOCK_ACCESS_FS_MAKE_FIFO | LANDLOCK_ACCESS_FS_MAKE_SOCK : 0;
+  for (const std::string& path : rules.writable) allow(path, kWriting | channels);
   if (syscall(SYS_landlock_restrict_self, ruleset.number(), 0) != 0) fail_with_errno("apply Landlock");
 }
 
@@ -79,13 +81,14 @@ void enter_sandbox(const SandboxRules& rules) {
   if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0) fail_with_errno("give up new privileges");
   if (const long version = landlock_version(); version >= 1) restrict_files(rules, version);
   drop_capabilities();
-  if (has_system_call_filter()) filter_system_calls();
+  if (has_system_call_filter()) filter_system_calls(rules.allows_local_channels);
 }
 
 std::string encode_rules(const SandboxRules& rules) {
   Strings words;
   for (const std::string& path : rules.readable) words.push_back("r" + to_hex(path));
   for (const std::string& path : rules.writable) words.push_back("w" + to_hex(path));
+  if (rules.allows_local_channels) words.emplace_back("c");
   return join(words, " ");
 }
 
@@ -94,8 +97,11 @@ void enter_sandbox_if_asked() {
   if (words.empty()) return;
   unsetenv(kSandboxVariable);
   SandboxRules rules;
-  for (const std::string& word : words)
-    (word[0] == 'w' ? rules.writable : rules.readable).push_back(from_hex(word.substr(1)).value_or(""));
+  for (const std::string& word : words) {
+    rules.allows_local_channels |= word == "c";
+    if (word != "c")
+      (word[0] == 'w' ? rules.writable : rules.readable).push_back(from_hex(word.substr(1)).value_or(""));
+  }
   try {
     enter_sandbox(rules);
   } catch (const std::exception& error) {

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <fcntl.h>
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
@@ -247,16 +248,30 @@ class Listener {
   int waiting_threads_ = 0;
 };
 
+/// A pipe that we hold at both ends. When we die, one end closes first, and the kernel then sends SIGKILL in place of
+/// SIGIO to the owner of the other: the child's whole process group.
+Link tie_to_our_life(int group) {
+  Link pipe = make_output_pipe();
+  for (const int end : {pipe.ours.number(), pipe.theirs.number()}) {
+    fcntl(end, F_SETSIG, SIGKILL);
+    fcntl(end, F_SETOWN, -group);
+    fcntl(end, F_SETFL, O_ASYNC);
+  }
+  return pipe;
+}
+
 /// One thread starts, traces and reaps the child, because the kernel ties all three to a thread.
 void supervise(const std::shared_ptr<Shared>& shared, const Command& command, Descriptors descriptors,
                std::promise<void> started) {
   Link stack_link;
+  Link lifeline;
   try {
     if (shared->takes_stacks) {
       stack_link = make_socket_link();
       descriptors[kStackSocket] = stack_link.theirs.number();
     }
     shared->pid = spawn(command, descriptors, Placement::own_group);
+    lifeline = tie_to_our_life(shared->pid);
   } catch (...) {
     started.set_exception(std::current_exception());
     return;

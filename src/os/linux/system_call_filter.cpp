@@ -77,13 +77,16 @@ bool has_system_call_filter() {
   return kOwnArchitecture != 0 && prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, nullptr) != 0 && errno == EFAULT;
 }
 
-void filter_system_calls() {
+void filter_system_calls(bool allows_local_sockets) {
   constexpr std::uint32_t kRefuse = SECCOMP_RET_ERRNO | EPERM;
   FilterProgram filter;
   filter.load(offsetof(seccomp_data, arch));
   filter.answer_if(BPF_JEQ, kOwnArchitecture, kRefuse, false);
   filter.load(offsetof(seccomp_data, nr));
   filter.answer_if(BPF_JGE, kFirstUnknownCall, SECCOMP_RET_ERRNO | ENOSYS);
+  for (const std::uint32_t call : {std::uint32_t{SYS_connect}, std::uint32_t{SYS_accept4}}) {
+    if (allows_local_sockets) filter.answer_if(BPF_JEQ, call, SECCOMP_RET_ALLOW);
+  }
   for (const std::uint32_t call : kRefusedCalls) filter.answer_if(BPF_JEQ, call, kRefuse);
   for (const std::uint32_t call : kIgnoredCalls) filter.answer_if(BPF_JEQ, call, SECCOMP_RET_ERRNO);
   filter.answer(SECCOMP_RET_ALLOW);

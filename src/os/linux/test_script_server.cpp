@@ -34,6 +34,7 @@ std::optional<TestScriptServer::Question> TestScriptServer::next(double seconds)
   std::string asker(kQuestionDigits, ' ');
   if (!await_any(awaited, deadline_in(seconds)) || read_some(questions_.number(), asker) != kQuestionDigits)
     return std::nullopt;
+  if (!parse_unsigned(asker)) return std::nullopt;  // it becomes a file's name, and the asker may be confined
   return Question{asker, read_text_if_any(folder_.path() / (asker + ".file"))};
 }
 

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "util/blob.hpp"
+
+namespace clrepro {
+
+/// What a data file holds. Some files can be read in two ways, or may lack a value; then only the number of lanes that
+/// the case wants can tell.
+struct DataReading {
+  Blob lanes;         ///< empty when only `other_lanes` can be meant
+  std::string doubt;  ///< if there is one, it is the error unless a reading has just the wanted number of lanes
+  Blob other_lanes;
+  std::optional<std::size_t> first_index;  ///< of a file that numbers its values
+  std::size_t heading_lanes = 0;           ///< how many more there would be if the heading were a row of data
+  std::string heading_place;
+};
+
+}  // namespace clrepro
