@@ -13,7 +13,7 @@ from pathlib import Path
 from tidy import ROOT, flags_by_source
 
 SOURCE = ROOT / "src"
-PURE_FOLDERS = ("model", "plan", "judge")
+PURE_FOLDERS = ("model", "plan", "judge", "hazards")
 IMPURE_HEADER = re.compile(r"util/(json|sha256)|nlohmann/|^(fstream|iostream|cstdio|thread|future|chrono|unistd\.h)$")
 
 

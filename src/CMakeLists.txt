@@ -8,7 +8,7 @@ function(clrepro_folder path)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${path}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/layer/entry/")
   if(NOT LEVEL_ZERO_INCLUDE_DIR)
-    list(FILTER sources EXCLUDE REGEX "/worker/level_zero/")
+    list(FILTER sources EXCLUDE REGEX "/(worker|layer)/level_zero/")
   endif()
   if(path STREQUAL "worker")
     list(FILTER sources EXCLUDE REGEX "/src/worker/checker/")
@@ -24,10 +24,11 @@ clrepro_folder(util LIBRARIES fmt::fmt-header-only nlohmann_json::nlohmann_json 
 clrepro_folder(os USES util LIBRARIES PkgConfig::LIBDW Threads::Threads ${CMAKE_DL_LIBS})
 clrepro_folder(model USES util)
 clrepro_folder(plan USES model)
+clrepro_folder(hazards USES util)
 clrepro_folder(source USES model LIBRARIES ${SPIRV_TOOLS_LIBRARY})
 clrepro_folder(judge USES source)
 clrepro_folder(format USES source os LIBRARIES PkgConfig::LIBZIP PkgConfig::LIBPNG)
-clrepro_folder(protocol USES os plan)
+clrepro_folder(protocol USES hazards os plan)
 clrepro_folder(worker USES protocol source LIBRARIES PkgConfig::OPENCL)
 clrepro_folder(layer USES protocol source)
 clrepro_folder(sandbox USES model os)
@@ -53,7 +54,7 @@ clrepro_folder(commands/replay USES bundle compile)
 clrepro_folder(commands/triage USES reduce)
 clrepro_folder(commands/versions USES runner)
 clrepro_folder(commands/pack USES bundle compile debug triage)
-clrepro_folder(commands/report USES bundle triage)
+clrepro_folder(commands/report USES capture triage versions)
 clrepro_folder(cli USES report_command bless capture diff drivers export import inbox pack reduce regress replay versions
                LIBRARIES CLI11::CLI11)
 
@@ -64,7 +65,9 @@ target_compile_definitions(clrepro_util PUBLIC CLREPRO_VERSION="${PROJECT_VERSIO
 target_compile_definitions(clrepro_worker PUBLIC CL_USE_DEPRECATED_OPENCL_1_1_APIS= CL_USE_DEPRECATED_OPENCL_1_2_APIS=)
 if(LEVEL_ZERO_INCLUDE_DIR)
   target_include_directories(clrepro_worker SYSTEM PUBLIC ${LEVEL_ZERO_INCLUDE_DIR})
+  target_include_directories(clrepro_layer SYSTEM PUBLIC ${LEVEL_ZERO_INCLUDE_DIR})
   target_compile_definitions(clrepro_worker INTERFACE CLREPRO_LEVEL_ZERO)
+  set(level_zero_entry level-zero)
 endif()
 target_include_directories(clrepro_source SYSTEM PUBLIC ${SPIRV_HEADERS_INCLUDE_DIR})
 if(GMIME_FOUND)
@@ -78,7 +81,8 @@ endif()
 set_source_files_properties(util/sha256.cpp util/pattern.cpp util/encoding_icu.cpp
                             util/json_document.cpp util/json_node.cpp
                             source/source_text.cpp source/c_lexer.cpp source/build_options.cpp source/include_walker.cpp
-                            os/linux/unwinder.cpp os/linux/supervised_process.cpp os/linux/child.cpp os/linux/packages.cpp
+                            os/linux/unwinder.cpp os/linux/debug_lines.cpp
+                            os/linux/supervised_process.cpp os/linux/child.cpp os/linux/packages.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(GLOB_RECURSE templates CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/templates/*)
@@ -126,7 +130,7 @@ add_dependencies(clrepro clrepro-worker)
 # The capture layer runs inside other programs, so like the worker it brings no shared library with it.
 # It is optimised in every build: it is on the path of each launch, and the preload's dlsym needs its tail call.
 target_compile_options(clrepro_layer PUBLIC -O2)
-foreach(entry layer preload)
+foreach(entry layer preload ${level_zero_entry})
   add_library(clrepro-${entry} MODULE layer/entry/${entry}.cpp)
   target_link_libraries(clrepro-${entry} PRIVATE clrepro_layer)
   target_link_options(clrepro-${entry} PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,nodelete,-z,defs

@@ -18,7 +18,7 @@ bool is_zip_of(const fs::path& zip, const fs::path& top, const Limits& limits) {
   const Blob manifest = read_file(top / "manifest.json");
   try {
     for (const auto& [name, content] :
-         read_zip(zip, limits, [](const std::string& entry) { return entry.ends_with("manifest.json"); })) {
+         read_zip(zip, limits, [](std::string_view entry, std::uint64_t) { return entry.ends_with("manifest.json"); })) {
       if (content == manifest) return true;
     }
     return false;

@@ -1,7 +1,10 @@
+#include "cli/application_options.hpp"
 #include "cli/commands.hpp"
 #include "cli/driver_options.hpp"
 #include "commands/capture/capture.hpp"
+#include "format/check_json.hpp"
 #include "util/error.hpp"
+#include "util/lookup.hpp"
 #include "util/table.hpp"
 
 namespace clrepro {
@@ -9,6 +12,7 @@ namespace {
 
 void choose_launches(CaptureSettings& settings, const std::string& text) {
   const std::size_t dash = text.find('-');
+  settings.is_range = dash != std::string::npos;
   settings.first_launch = parse_unsigned(text.substr(0, dash)).value_or(0);
   settings.last_launch =
       dash == std::string::npos ? settings.first_launch : parse_unsigned(text.substr(dash + 1)).value_or(0);
@@ -37,6 +41,8 @@ Json capture_json(const CaptureResult& result) {
                 {"not_captured", left_out_json(result.not_captured)},
                 {"set_apart", left_out_json(result.set_apart)},
                 {"agreeing", result.agreeing},
+                {"launches", {{"seen", result.launch_count}, {"compared", result.launches_compared}}},
+                {"findings", findings_to_json(result.host_findings)},
                 {"notes", result.notes}};
   for (const DistinctKernel& kernel : result.kernels) {
     document["kernels"].push_back({{"name", kernel.record.name},
@@ -81,9 +87,10 @@ void tell_capture(Console& console, const CaptureSettings& settings, const Captu
   for (const LeftOut& entry : result.set_apart)
     console.note(fmt::format("Set apart: {}: {}.", entry.subject, entry.reason));
   for (const LeftOut& entry : result.not_captured)
-    console.note(fmt::format("Not captured: {}: {}.", entry.subject, entry.reason));
-  if (settings.has_reference())
-    console.note(fmt::format("{} agreed with the reference.", counted(result.agreeing, "kernel")));
+    console.note(fmt::format("Not {}: {}: {}.", settings.has_reference() ? "compared" : "captured", entry.subject,
+                             entry.reason));
+  for (const Finding& finding : result.host_findings) console.note("Mistake in the host code: " + describe(finding));
+  if (settings.has_reference()) console.note(describe_coverage(result));
   for (const std::string& note : result.notes) console.warn(note);
   if (settings.list || !result.bundles.empty()) return;
   if (result.failures.empty() && !settings.chooses_launches()) {
@@ -104,9 +111,7 @@ int capture_application(Console& console, CaptureSettings& settings) {
   }
   if (!settings.tolerance.is_exact() && !settings.has_reference())
     fail("--ulp, --abs and --rel need --reference or --reference-icd");
-  settings.keep_stdout_clear = console.json;
-  settings.on_progress = [&](const std::string& activity) { console.progress.show(activity); };
-  settings.on_news = [&](const std::string& text) { console.note(text); };
+  talk_through(console, settings);
   CaptureResult result = capture(settings, console.templates());
   if (!result.layer_was_loaded) {
     result.notes.emplace_back(settings.preload
@@ -156,7 +161,7 @@ void add_capture_command(CLI::App& app, Console& console) {
                      ->type_name("N[-M]")
                      ->excludes(all, kernel);
   auto* reference = add_repeatable("--reference", settings.references, "DEVICE",
-                                   "Bundle the kernels whose output differs on this device; repeatable");
+                                   "Compare every launch with this device or the checker; repeatable");
   auto* reference_icd =
       add_repeatable("--reference-icd", settings.reference_icds, "PATH", "The same, with this driver; repeatable");
   command.add_flag("--list", settings.list, "Only list the kernels and their launches")
@@ -171,17 +176,15 @@ void add_capture_command(CLI::App& app, Console& console) {
   add_repeatable("--icd", settings.icds, "PATH",
                  "Give the application this driver, not the installed ones; repeatable");
   add_driver_option(command, settings.icds);
+  command
+      .add_option_function<std::string>(
+          "--api", [held](const std::string& name) { held->api = *enum_named<Api>(kApiNames, name); },
+          "The API of the driver that --icd names")
+      ->check(CLI::IsMember(Strings(kApiNames.begin(), kApiNames.end())));
   command.add_flag("--cache", settings.keep_caches,
                    "Let the application use its caches; programs from them have no source");
   add_binary_option(command, settings.save_binaries);
-  command.add_flag("--preload", settings.preload, "Use LD_PRELOAD, for an application whose own loader has no layers");
-  command
-      .add_option_function<double>(
-          "--max-disk",
-          [held](double megabytes) { held->disk_limit = static_cast<std::uint64_t>(std::min(megabytes, 1e12) * 1e6); },
-          "The most that the saved data may take while it runs; by default 4000")
-      ->check(positive_number())
-      ->type_name("MB");
+  add_application_options(command, settings);
 }
 
 }  // namespace clrepro

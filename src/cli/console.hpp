@@ -28,6 +28,7 @@ struct SandboxFlags {
 class Console {
  public:
   bool json = false;
+  bool has_separator = false;  ///< `--` is on the command line
   std::string templates_folder;
   Limits limits;
   SandboxFlags sandbox_flags;

@@ -53,6 +53,7 @@ int run_command_line(int argc, const char* const* argv) {
   Console console;
   // Looked for by hand, because they also decide how a call that does not parse is answered.
   const Strings words(argv, std::find(argv, argv + argc, std::string_view("--")));
+  console.has_separator = words.size() < static_cast<std::size_t>(argc);
   const auto report = [&](const std::string& message, int code) {
     console.note("clrepro: " + message);
     if (has(words, "--bisect") && code != kExitCannotRun) code = kExitAbortBisect;

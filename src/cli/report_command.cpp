@@ -1,5 +1,6 @@
+#include "cli/application_options.hpp"
 #include "cli/commands.hpp"
-#include "commands/report/pipeline.hpp"
+#include "commands/report/application_report.hpp"
 #include "format/run_json.hpp"
 #include "judge/wording.hpp"
 #include "os/interrupt.hpp"
@@ -10,7 +11,7 @@ namespace clrepro {
 namespace {
 
 struct ReportCommandOptions {
-  std::string path;
+  CaptureSettings capturing;  ///< its application is the case, if there is no `--`
   std::string output = "bug.zip";
   std::optional<double> budget_seconds;
   ReportSettings settings;
@@ -27,6 +28,10 @@ Json report_json(const Report& report) {
                    {"device", device_to_json(report.run.device)},
                    {"end", kReportEndNames[static_cast<std::size_t>(report.end)]},
                    {"notes", report.notes}});
+  if (const std::optional<ApplicationFacts>& application = report.application) {
+    document.update({{"launch", application->launch == 0 ? Json() : Json(application->launch)},
+                     {"launches", {{"seen", application->seen}, {"compared", application->compared}}}});
+  }
   if (const std::optional<Written>& written = report.written) {
     document.update({{"post", written->post.string()},
                      {"reduced", written->reduced_from.has_value()},
@@ -51,6 +56,8 @@ Json answer_view(const Report& report) {
             {"failure", report.run.failed() ? describe(report.run) : ""},
             {"findings", indent(join(findings, "\n"), "  ")},
             {"workarounds", indent(describe_workarounds(triage.workarounds), "  ")},
+            {"application", report.application.has_value()},
+            {"coverage", report.application ? report.application->coverage : ""},
             {"notes", report.notes}};
   if (const std::optional<Written>& written = report.written) {
     view["written"] = {{"bundle", shell_word(written->bundle.path)},
@@ -74,16 +81,37 @@ int print_report(Console& console, const Report& report) {
   return report.run.triage->verdict == Blame::inconclusive ? kExitFailed : kExitPassed;
 }
 
-int report_on_case(Console& console, ReportCommandOptions& options) {
+Report report_on_case(Console& console, ReportCommandOptions& options) {
   ReportSettings& settings = options.settings;
-  if (options.budget_seconds) settings.deadline = deadline_in(*options.budget_seconds);
-  settings.on_stage = [&console](const std::string& stage) { console.note(stage + "..."); };
-  Bundle input = read_to_run(console, options.path, settings.run.runner);
+  const Strings& words = options.capturing.application;
+  if (words.size() > 1)
+    fail("report takes one case. For an application, put -- before it: clrepro report -- {}", join(words, " "));
+  Bundle input = read_to_run(console, words[0], settings.run.runner);
   check_report_output(options.output);
-  if (real_path(options.output) == real_path(options.path))
+  if (real_path(options.output) == real_path(words[0]))
     fail("{} would lose its recorded runs; name another file with -o", options.output);
   if (const Run* recorded = first_failure(input.runs)) settings.wanted_device = recorded->device;
-  return print_report(console, report_case(std::move(input.subject), options.output, console.templates(), settings));
+  return report_case(std::move(input.subject), options.output, console.templates(), settings);
+}
+
+Report report_on_application(Console& console, ReportCommandOptions& options) {
+  RunSettings& run = options.settings.run;
+  if (!run.devices.empty() || !run.variants.empty())
+    fail(
+        "--device and --variant are for a case. An application chooses its own device; to give it one driver, use "
+        "--icd");
+  check_report_output(options.output);
+  apply_safeguards(console, false, run.runner);
+  talk_through(console, options.capturing);
+  return report_application(options.capturing, options.output, console.templates(), options.settings);
+}
+
+int make_report(Console& console, ReportCommandOptions& options) {
+  if (options.budget_seconds) options.settings.deadline = deadline_in(*options.budget_seconds);
+  options.settings.on_stage = [&console](const std::string& stage) { console.note(stage + "..."); };
+  const bool is_application = console.has_separator && !is_folder(options.capturing.application[0]);
+  return print_report(console,
+                      is_application ? report_on_application(console, options) : report_on_case(console, options));
 }
 
 }  // namespace
@@ -93,9 +121,14 @@ void add_report_command(CLI::App& app, Console& console) {
   ReportSettings& settings = options->settings;
   CLI::App& command = add_command(
       app, console, "report", "Do it all: find the cause and a workaround, reduce, and write a bundle and a post",
-      {"clrepro report my-case -o bug.zip", "clrepro report my-case -o bug.zip --device nvidia --budget 600"},
-      [&console, options] { return report_on_case(console, *options); });
-  command.add_option("CASE", options->path, "A case's folder, or a bundle")->required()->type_name("");
+      {"clrepro report -o bug.zip -- ./my-app input.dat", "clrepro report my-case -o bug.zip",
+       "clrepro report my-case -o bug.zip --device nvidia --budget 600"},
+      [&console, options] { return make_report(console, *options); });
+  command
+      .add_option("CASE", options->capturing.application,
+                  "A case's folder or a bundle; or after --, an application and its arguments")
+      ->required()
+      ->type_name("");
   command
       .add_option("-o,--output", options->output, "The bundle to write, bug.zip by default; the post goes beside it")
       ->type_name("FILE");
@@ -108,6 +141,7 @@ void add_report_command(CLI::App& app, Console& console) {
       "--no-reduce", [&settings] { settings.reduces = false; }, "Pack the case as it is");
   add_run_options(command, console, settings.run);
   add_reference_options(command, settings.references);
+  add_application_options(command, options->capturing);
   add_binary_option(command, settings.run.options.save_binary);
   command.add_option("-j,--jobs", settings.jobs, "How many smaller cases are tried at once")
       ->check(CLI::Range(1, 256).description(""))

@@ -1,9 +1,17 @@
 #include "layer/dispatch.hpp"
 
-#include "layer/handlers.hpp"
+#include "layer/handlers/commands.hpp"
+#include "layer/handlers/kernels.hpp"
+#include "layer/handlers/memory.hpp"
+#include "layer/handlers/programs.hpp"
 
 namespace clrepro::layer {
 namespace {
+
+template <typename Parameter>
+void check_if_object(const Call& call, Parameter parameter) {
+  if constexpr (!kObjectKind<Parameter>.empty()) quietly([&] { check_alive(parameter, kObjectKind<Parameter>, call); });
+}
 
 template <typename Function>
 struct Watcher;
@@ -31,8 +39,19 @@ struct Watcher<Result (*)(Parameters...)> {
   template <WatchedCall Which, const auto& Handler, Function (*Below)()>
   static Result watch(Parameters... parameters) {
     Call call(Which);
-    return Handler(
-        call, [&call](Parameters... passed) { return pass(call, Below(), passed...); }, parameters...);
+    if (checks_host()) [[unlikely]]
+      (check_if_object(call, parameters), ...);
+    const auto handle = [&] {
+      return Handler(
+          call, [&call](Parameters... passed) { return pass(call, Below(), passed...); }, parameters...);
+    };
+    if constexpr (kObjectKind<Result>.empty()) {
+      return handle();
+    } else {
+      Result made = handle();
+      if (checks_host()) quietly([&] { start_lifetime(made, kObjectKind<Result>); });
+      return made;
+    }
   }
 };
 
@@ -101,6 +120,14 @@ void* handlers::watched_extension(const char* name, void* function) {
   }
   CLREPRO_CORE_CALLS(CLREPRO_WATCH)
 #undef CLREPRO_WATCH
+  const std::string_view unwatched = name;
+  if (checks_host() &&
+      (unwatched.starts_with("clEnqueue") || unwatched.starts_with("clCreate") || unwatched.starts_with("clImport")) &&
+      !has_unseen_calls.exchange(true)) {
+    note(std::string("the order of commands and the use of released objects were not checked, because the application "
+                     "looks up ") +
+         name);
+  }
   return function;
 }
 

@@ -10,6 +10,11 @@ void require(cl_int error, const char* call) {
   throw Obstacle(std::string("the driver answered ") + kErrorCodes.full_name_of(error) + " to the layer's " + call);
 }
 
+void* extension_function(cl_device_id device, const char* name) {
+  auto* platform = query<cl_platform_id>(driver.clGetDeviceInfo, device, cl_device_info{CL_DEVICE_PLATFORM});
+  return driver.clGetExtensionFunctionAddressForPlatform(platform, name);
+}
+
 SeenDevice describe_device(cl_device_id device) {
   if (device == nullptr) return {};
   auto* platform = query<cl_platform_id>(driver.clGetDeviceInfo, device, cl_device_info{CL_DEVICE_PLATFORM});

@@ -51,5 +51,7 @@ std::vector<Item> query_list(Query function, Subject... subject) {
 }
 
 SeenDevice describe_device(cl_device_id device);
+/// Null when the device's platform has none of this name.
+void* extension_function(cl_device_id device, const char* name);
 
 }  // namespace clrepro::layer

@@ -1,6 +1,8 @@
 #include "layer/launches.hpp"
 
-#include <map>
+#include "layer/changes.hpp"
+#include "layer/distinct_kernels.hpp"
+#include "layer/mistakes.hpp"
 
 namespace clrepro::layer {
 
@@ -20,18 +22,13 @@ struct KnownQueue {
 
 namespace {
 
-struct DistinctKernel {
-  KernelRecord record;
-  bool is_chosen = false;
-  std::atomic<bool> was_saved = false;
-};
-
 struct KnownKernel {
   std::uint64_t build = 0;
   std::string name;
   std::vector<RawArgument> arguments;
   cl_device_id device = nullptr;  ///< of its last launch, to which `distinct` belongs
   DistinctKernel* distinct = nullptr;
+  bool has_new_memory = true;  ///< since its last launch that was not saved
 };
 
 /// Entries are replaced but never removed, so pointers to them stay good.
@@ -39,7 +36,6 @@ struct Launches {
   std::mutex mutex;
   std::unordered_map<cl_kernel, KnownKernel> kernels;
   std::unordered_map<cl_command_queue, KnownQueue> queues;
-  std::map<std::tuple<std::uint64_t, std::string, cl_device_id>, DistinctKernel> distinct;
 };
 
 /// Spares a thread that repeats a launch the lock and the look-ups. It holds until any handle may have changed.
@@ -54,29 +50,11 @@ struct RecentLaunch {
 thread_local RecentLaunch recent;
 std::atomic<std::uint64_t> generation = 1;
 
-bool is_chosen(const std::string& name) {
-  const std::string_view names = shared->plan.kernels.data();
-  return names.empty() || contains(names, " " + name + " ");
-}
-
 KnownQueue& known_queue(Launches& launches, cl_command_queue handle) {
   KnownQueue& queue = launches.queues[handle];
   if (queue.slot == nullptr) queue.slot = &claim_slot(shared->queues);
   if (std::exchange(queue.is_doubted, false)) queue.facts = describe_queue(handle);
   return queue;
-}
-
-DistinctKernel& distinct_kernel(Launches& launches, const KnownKernel& kernel, cl_device_id device,
-                                std::uint64_t number) {
-  const auto [place, is_new] = launches.distinct.try_emplace({kernel.build, kernel.name, device});
-  DistinctKernel& distinct = place->second;
-  if (is_new) {
-    const std::uint64_t counter = std::min<std::uint64_t>(shared->counters_used++, shared->counters.size() - 1);
-    distinct.record = {counter, kernel.build, kernel.name, describe_device(device), number};
-    distinct.is_chosen = is_chosen(kernel.name);
-    record(distinct.record);
-  }
-  return distinct;
 }
 
 void look_up_launch(const LaunchCall& launch, std::uint64_t number) {
@@ -86,15 +64,9 @@ void look_up_launch(const LaunchCall& launch, std::uint64_t number) {
   KnownKernel& kernel = launches.kernels[launch.kernel];
   if (kernel.distinct == nullptr || kernel.device != queue.facts.device) {
     kernel.device = queue.facts.device;
-    kernel.distinct = &distinct_kernel(launches, kernel, kernel.device, number);
+    kernel.distinct = &distinct_kernel(kernel.build, kernel.name, describe_device(kernel.device), number);
   }
   recent = {generation, launch.queue, launch.kernel, &queue, &kernel, kernel.distinct};
-}
-
-bool is_to_be_saved(DistinctKernel& kernel, std::uint64_t number) {
-  const CapturePlan& plan = shared->plan;
-  if (!saves_data() || number < plan.first_launch || number > plan.last_launch || !kernel.is_chosen) return false;
-  return plan.saving != Saving::first_of_each || !(kernel.was_saved.load(kRelaxed) || kernel.was_saved.exchange(true));
 }
 
 }  // namespace
@@ -126,8 +98,9 @@ void remember_argument(cl_kernel kernel, cl_uint index, RawArgument argument, bo
   // OpenCL lets only one thread at a time set a kernel's arguments, so they need no lock.
   if (index >= known->arguments.size()) return;
   if (!refused) {
+    known->has_new_memory |= argument.size == sizeof(cl_mem) || argument.pointer != nullptr;
     known->arguments[index] = std::move(argument);
-  } else if (shared->plan.saving == Saving::until_failure) {
+  } else if (shared->plan.saving == Saving::until_failure || shared->plan.saving == Saving::streamed) {
     std::vector<RawArgument> arguments = known->arguments;
     arguments[index] = std::move(argument);
     save_refused_arguments({0, known->build, known->name}, arguments);
@@ -141,7 +114,21 @@ void doubt_queue(cl_command_queue queue) {
   ++generation;
 }
 
-WatchedLaunch::WatchedLaunch(const LaunchCall& launch) noexcept : number_(shared->launches.fetch_add(1, kRelaxed) + 1) {
+const std::size_t* changed_local_size(const LaunchCall& launch) {
+  const ProgramChange& change = program_change();
+  if (!change.local || launch.global == nullptr) return launch.local;
+  auto& launches = lasting<Launches>();
+  const std::lock_guard lock(launches.mutex);
+  if (launches.kernels[launch.kernel].name != change.kernel) return launch.local;
+  if (change.local->empty()) return nullptr;
+  bool divides = change.local->size() == launch.dimensions;
+  for (cl_uint axis = 0; divides && axis < launch.dimensions; ++axis)
+    divides = launch.global[axis] % (*change.local)[axis] == 0;
+  return divides ? change.local->data() : launch.local;
+}
+
+WatchedLaunch::WatchedLaunch(const Call& call, const LaunchCall& launch) noexcept
+    : number_(shared->launches.fetch_add(1, kRelaxed) + 1) {
   if (launch.queue == nullptr || launch.kernel == nullptr) return;
   quietly([&] {
     const RecentLaunch& known = recent;
@@ -150,15 +137,37 @@ WatchedLaunch::WatchedLaunch(const LaunchCall& launch) noexcept : number_(shared
       look_up_launch(launch, number_);
     }
     queue_ = known.queue;
-    KernelCounter& counter = shared->counters[known.distinct->record.counter];
-    counter.launches.fetch_add(1, kRelaxed);
-    counter.last_launch.store(number_, kRelaxed);
+    known.distinct->count_launch(number_);
     queue_->slot->last_launch.store(number_, kRelaxed);
     if (queue_->slot->first_pending.load(kRelaxed) == 0) queue_->slot->first_pending.store(number_, kRelaxed);
-    if (is_to_be_saved(*known.distinct, number_)) {
-      snapshot_ = Snapshot::take(launch, queue_->facts, number_, known.distinct->record, known.kernel->arguments);
-    }
+    if (saves_data()) follow(call, launch);
   });
+}
+
+void WatchedLaunch::follow(const Call& call, const LaunchCall& launch) {
+  KnownKernel& kernel = *recent.kernel;
+  DistinctKernel& distinct = *recent.distinct;
+  const bool is_saved = distinct.claims_saving(number_);
+  if (!is_saved && std::exchange(kernel.has_new_memory, false)) mark_written(kernel.arguments);
+  if (!is_saved && !follows_commands()) return;
+
+  const HostCall named{call.name(), calling_site(), kernel.name, number_};
+  for (const RawArgument& argument : kernel.arguments) {
+    if (argument.lifetime) check_alive(*argument.lifetime, named);
+  }
+  command_ = std::make_unique<WatchedCommand>(call, CommandCall{launch.queue, false, launch.after, launch.event},
+                                              SeenLaunch{number_}, &named);
+  LaunchRecord seen{.number = number_, .kernel = distinct.record, .site = named.site, .may_print = distinct.may_print};
+  if (is_saved) {
+    snapshot_ = Snapshot::take(launch, queue_->facts, std::move(seen), kernel.arguments, *command_);
+  } else if (checks_host()) {
+    const std::vector<MemorySource> sources = resolve_arguments(kernel.arguments, seen);
+    command_->will_use(seen.memory, sources);
+    for (std::size_t index = 0; index < sources.size(); ++index) {
+      if (!sources[index].has_atomics)
+        command_->has_touched(seen.memory[index], touch_of_launch(seen.memory[index], {}, {}));
+    }
+  }
 }
 
 void WatchedLaunch::after_enqueue(const Call& call, const cl_event* event) noexcept {
@@ -171,9 +180,10 @@ void WatchedLaunch::after_enqueue(const Call& call, const cl_event* event) noexc
     call.report(is_own ? number_ : queue_->slot->first_pending.load(kRelaxed));
     if (queue_->slot->first_pending == number_) queue_->settle(number_);
   }
+  if (command_) command_->end(call);
   if (!snapshot_) return;
   quietly([&] {
-    const bool has_ended = snapshot_->follow(call.error, enqueued ? *event : nullptr);
+    const bool has_ended = snapshot_->follow(call.error, enqueued ? *event : nullptr, *command_);
     if (has_ended && queue_->facts.is_in_order) queue_->settle(number_);
   });
   if (own_event_ != nullptr) driver.clReleaseEvent(own_event_);

@@ -13,21 +13,27 @@ void remember_argument(cl_kernel kernel, cl_uint index, RawArgument argument, bo
 /// The handle may be used again for another queue.
 void doubt_queue(cl_command_queue queue);
 
+/// The local size of a workaround, if one is being tried on this launch; else the application's.
+const std::size_t* changed_local_size(const LaunchCall& launch);
+
 struct KnownQueue;
 
 /// Numbers a launch, shows it in the shared state, and saves it if the plan says so.
 class WatchedLaunch {
  public:
-  explicit WatchedLaunch(const LaunchCall& launch) noexcept;
+  WatchedLaunch(const Call& call, const LaunchCall& launch) noexcept;
 
   /// What the driver is to be given in place of the application's event.
   cl_event* event_place(cl_event* wanted) { return wanted == nullptr && snapshot_ ? &own_event_ : wanted; }
   void after_enqueue(const Call& call, const cl_event* event) noexcept;
 
  private:
+  void follow(const Call& call, const LaunchCall& launch);
+
   std::uint64_t number_;
   KnownQueue* queue_ = nullptr;
   std::shared_ptr<Snapshot> snapshot_;
+  std::unique_ptr<WatchedCommand> command_;
   cl_event own_event_ = nullptr;
 };
 

@@ -1,7 +1,11 @@
 #include "layer/objects.hpp"
 
+#include <cstring>
 #include <map>
 
+#include "layer/fresh_memory.hpp"
+#include "layer/mistakes.hpp"
+#include "model/check.hpp"
 #include "util/lookup.hpp"
 
 namespace clrepro::layer {
@@ -13,6 +17,15 @@ struct KnownMemory {
   bool is_pipe = false;
 };
 
+/// What is known of the content of memory of its own.
+struct RootContent {
+  ByteRanges unwritten;
+  bool is_filled = false;  ///< the unwritten bytes are not what was there before
+  bool was_launched_on = false;
+  ByteRange host_addresses;
+  std::size_t holders = 1;  ///< itself and its sub-buffers
+};
+
 struct Allocation {
   SeenMemory seen;
   MemorySource source;
@@ -22,6 +35,16 @@ struct Objects {
   std::mutex mutex;
   std::unordered_map<const void*, std::variant<KnownMemory, SamplerArgument>> by_handle;
   std::map<std::uintptr_t, Allocation> allocations;
+  std::unordered_map<std::uint64_t, RootContent> roots;
+
+  KnownPlace place_of(const SeenMemory& seen, MemorySource source, std::uint64_t offset) {
+    const RootContent& content = roots[seen.root];
+    KnownPlace place{seen, source, offset};
+    place.seen.unwritten = content.unwritten;
+    place.seen.was_launched_on = content.was_launched_on;
+    place.source.host_addresses = content.host_addresses;
+    return place;
+  }
 
   template <typename Kind>
   Kind* find(const void* handle) {
@@ -48,6 +71,20 @@ void describe_image(cl_mem memory, cl_mem_object_type kind, SeenMemory& seen) {
   seen.image = image;
 }
 
+KnownMemory describe_memory(cl_mem memory) {
+  KnownMemory known;
+  SeenMemory& seen = known.seen;
+  seen.id = seen.root = new_id();
+  seen.size = query<std::size_t>(driver.clGetMemObjectInfo, memory, cl_mem_info{CL_MEM_SIZE});
+  seen.flags = seen.root_flags = query<cl_mem_flags>(driver.clGetMemObjectInfo, memory, cl_mem_info{CL_MEM_FLAGS});
+  const auto kind = query<cl_mem_object_type>(driver.clGetMemObjectInfo, memory, cl_mem_info{CL_MEM_TYPE});
+  known.is_pipe = kind == CL_MEM_OBJECT_PIPE;
+  if (kind != CL_MEM_OBJECT_BUFFER && !known.is_pipe) describe_image(memory, kind, seen);
+  seen.root_size = seen.size;
+  seen.site = calling_site();
+  return known;
+}
+
 class ArgumentResolver {
  public:
   ArgumentResolver(Objects& objects, LaunchRecord& launch) : objects_(objects), launch_(launch) {}
@@ -68,8 +105,9 @@ class ArgumentResolver {
     if (const SeenMemory* known = find_by(launch_.memory, &SeenMemory::id, memory.id)) {
       return {static_cast<std::size_t>(known - launch_.memory.data()), offset};
     }
-    launch_.memory.push_back(memory);
-    sources.push_back(source);
+    const KnownPlace place = objects_.place_of(memory, source, offset);
+    launch_.memory.push_back(place.seen);
+    sources.push_back(place.source);
     return {sources.size() - 1, offset};
   }
 
@@ -83,8 +121,7 @@ class ArgumentResolver {
   }
 
   SeenArgument resolve_bytes(const std::string& bytes) {
-    void* handle = nullptr;
-    if (bytes.size() == sizeof handle) std::memcpy(&handle, bytes.data(), sizeof handle);
+    void* handle = handle_in(bytes);
     if (const auto* sampler = objects_.find<SamplerArgument>(handle)) return *sampler;
     const auto* memory = objects_.find<KnownMemory>(handle);
     if (memory == nullptr) return ValueArgument{std::nullopt, bytes};
@@ -98,31 +135,52 @@ class ArgumentResolver {
 
 }  // namespace
 
-void remember_memory(cl_mem memory, cl_mem parent, std::size_t origin) {
-  KnownMemory known;
-  SeenMemory& seen = known.seen;
-  seen.id = seen.root = new_id();
-  seen.size = query<std::size_t>(driver.clGetMemObjectInfo, memory, cl_mem_info{CL_MEM_SIZE});
-  seen.flags = seen.root_flags = query<cl_mem_flags>(driver.clGetMemObjectInfo, memory, cl_mem_info{CL_MEM_FLAGS});
-  const auto kind = query<cl_mem_object_type>(driver.clGetMemObjectInfo, memory, cl_mem_info{CL_MEM_TYPE});
-  known.is_pipe = kind == CL_MEM_OBJECT_PIPE;
-  if (kind != CL_MEM_OBJECT_BUFFER && !known.is_pipe) describe_image(memory, kind, seen);
+void remember_memory(cl_mem memory, Maker maker) {
+  const KnownMemory known = describe_memory(memory);
+  const auto ask = [&](cl_mem_info name) { return query<void*>(driver.clGetMemObjectInfo, memory, name); };
+  const void* backing = ask(CL_MEM_ASSOCIATED_MEMOBJECT);
+  RootContent content;
+  if ((known.seen.flags & CL_MEM_USE_HOST_PTR) != 0) {
+    const auto start = reinterpret_cast<std::uintptr_t>(ask(CL_MEM_HOST_PTR));
+    content.host_addresses = {start, start + known.seen.size};
+  }
+  if (maker == Maker::opencl && !known.is_pipe && backing == nullptr &&
+      (known.seen.flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) == 0) {
+    content.unwritten = {{0, known.seen.size}};
+    content.is_filled = fill_fresh_object(memory, known.seen);
+  }
+  auto& objects = lasting<Objects>();
+  const std::lock_guard lock(objects.mutex);
+  // An image that is made from a buffer writes it unseen.
+  if (const auto* below = objects.find<KnownMemory>(backing)) objects.roots[below->seen.root].unwritten.clear();
+  objects.roots[known.seen.root] = content;
+  objects.by_handle[memory] = known;
+}
 
+void remember_sub_buffer(cl_mem memory, cl_mem parent, std::size_t origin) {
+  KnownMemory known = describe_memory(memory);
   auto& objects = lasting<Objects>();
   const std::lock_guard lock(objects.mutex);
   if (const auto* root = objects.find<KnownMemory>(parent)) {
-    seen.root = root->seen.id;
-    seen.root_flags = root->seen.flags;
-    seen.origin = origin;
+    known.seen.root = root->seen.id;
+    known.seen.root_flags = root->seen.flags;
+    known.seen.root_size = root->seen.size;
+    known.seen.origin = origin;
+    ++objects.roots[known.seen.root].holders;
   }
   objects.by_handle[memory] = known;
 }
 
-void count_memory_reference(cl_mem memory, int change) {
+std::uint64_t count_memory_reference(cl_mem memory, int change) {
   auto& objects = lasting<Objects>();
   const std::lock_guard lock(objects.mutex);
   auto* known = objects.find<KnownMemory>(memory);
-  if (known != nullptr && (known->references += change) == 0) objects.by_handle.erase(memory);
+  if (known == nullptr || (known->references += change) != 0) return 0;
+  const std::uint64_t root = known->seen.root;
+  objects.by_handle.erase(memory);
+  if (--objects.roots[root].holders != 0) return 0;
+  objects.roots.erase(root);
+  return root;
 }
 
 void remember_sampler(cl_sampler sampler) {
@@ -134,18 +192,90 @@ void remember_sampler(cl_sampler sampler) {
   objects.by_handle[sampler] = seen;
 }
 
-void remember_allocation(const void* start, std::size_t size, Storage storage, bool has_atomics) {
+void remember_allocation(cl_context context, cl_device_id device, void* start, std::size_t size, Storage storage,
+                         bool has_atomics) {
+  const std::uint64_t id = new_id();
+  const SeenMemory seen{
+      .id = id, .root = id, .size = size, .storage = storage, .root_size = size, .site = calling_site()};
+  RootContent content{.is_filled = fill_fresh_allocation(context, device, start, seen)};
+  // The host writes the other kinds with no call.
+  if (storage == Storage::svm || storage == Storage::usm_device) content.unwritten = {{0, size}};
+  auto& objects = lasting<Objects>();
+  const std::lock_guard lock(objects.mutex);
+  objects.roots[id] = content;
+  objects.allocations[reinterpret_cast<std::uintptr_t>(start)] = {seen, {nullptr, start, is_usm(storage), has_atomics}};
+}
+
+void remember_plain_allocation(void* start, std::size_t size, bool is_filled) {
   const std::uint64_t id = new_id();
   auto& objects = lasting<Objects>();
   const std::lock_guard lock(objects.mutex);
-  objects.allocations[reinterpret_cast<std::uintptr_t>(start)] = {{id, id, 0, size, 0, 0, std::nullopt, storage},
-                                                                  {nullptr, start, is_usm(storage), has_atomics}};
+  // What the host writes is not followed, so one that could not be filled is never shared.
+  objects.roots[id] = {is_filled ? ByteRanges{} : ByteRanges{{0, size}}, is_filled};
+  objects.allocations[reinterpret_cast<std::uintptr_t>(start)] = {
+      {.id = id, .root = id, .size = size, .root_size = size}, {nullptr, start}};
 }
 
 void forget_allocation(const void* start) {
   auto& objects = lasting<Objects>();
   const std::lock_guard lock(objects.mutex);
-  objects.allocations.erase(reinterpret_cast<std::uintptr_t>(start));
+  if (const auto freed = objects.allocations.extract(reinterpret_cast<std::uintptr_t>(start)))
+    objects.roots.erase(freed.mapped().seen.root);
+}
+
+void* handle_in(std::string_view bytes) {
+  void* handle = nullptr;
+  if (bytes.size() == sizeof handle) std::memcpy(&handle, bytes.data(), sizeof handle);
+  return handle;
+}
+
+std::optional<KnownPlace> find_memory(const void* handle) {
+  auto& objects = lasting<Objects>();
+  const std::lock_guard lock(objects.mutex);
+  const auto* known = objects.find<KnownMemory>(handle);
+  if (known == nullptr) return std::nullopt;
+  return objects.place_of(known->seen, {static_cast<cl_mem>(const_cast<void*>(handle))}, 0);
+}
+
+std::optional<KnownPlace> find_allocation(const void* pointer) {
+  auto& objects = lasting<Objects>();
+  const std::lock_guard lock(objects.mutex);
+  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+  const Allocation* found = objects.allocation_at(address);
+  if (found == nullptr) return std::nullopt;
+  return objects.place_of(found->seen, found->source,
+                          address - reinterpret_cast<std::uintptr_t>(found->source.allocation));
+}
+
+void mark_written(const SeenMemory& memory, const ByteRange& range) {
+  auto& objects = lasting<Objects>();
+  const std::lock_guard lock(objects.mutex);
+  const auto root = objects.roots.find(memory.root);
+  if (root == objects.roots.end()) return;
+  ByteRanges rest = without(root->second.unwritten, {range});
+  if (rest.size() > kMostUnwrittenRanges && root->second.is_filled) rest.clear();
+  if (rest.size() <= kMostUnwrittenRanges) root->second.unwritten = std::move(rest);
+}
+
+void mark_written(const std::vector<RawArgument>& arguments) {
+  for (const RawArgument& argument : arguments) {
+    const auto place =
+        argument.pointer != nullptr ? find_allocation(argument.pointer) : find_memory(handle_in(argument.bytes));
+    if (!place) continue;
+    auto& objects = lasting<Objects>();
+    const std::lock_guard lock(objects.mutex);
+    RootContent& content = objects.roots[place->seen.root];
+    if (content.is_filled) content.unwritten.clear();
+  }
+}
+
+void check_shareable(const SeenMemory& memory) {
+  auto& objects = lasting<Objects>();
+  const std::lock_guard lock(objects.mutex);
+  const RootContent& content = objects.roots[memory.root];
+  if (!content.is_filled && !intersection(content.unwritten, {memory.range()}).empty())
+    throw Obstacle(
+        "one of its memories could not be cleared when it was made, so it may hold other data of the application");
 }
 
 std::vector<MemorySource> resolve_arguments(const std::vector<RawArgument>& arguments, LaunchRecord& launch) {
@@ -153,6 +283,8 @@ std::vector<MemorySource> resolve_arguments(const std::vector<RawArgument>& argu
   const std::lock_guard lock(objects.mutex);
   ArgumentResolver resolver(objects, launch);
   for (const RawArgument& argument : arguments) launch.arguments.push_back(resolver.resolve(argument));
+  for (const RawArgument& argument : arguments) launch.argument_sites.push_back(argument.site);
+  for (const SeenMemory& memory : launch.memory) objects.roots[memory.root].was_launched_on = true;
   return resolver.sources;
 }
 

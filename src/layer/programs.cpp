@@ -1,6 +1,11 @@
 #include "layer/programs.hpp"
 
+#include <algorithm>
+#include <set>
+
+#include "layer/changes.hpp"
 #include "layer/included_files.hpp"
+#include "model/workaround.hpp"
 #include "util/lookup.hpp"
 
 namespace clrepro::layer {
@@ -17,6 +22,7 @@ struct Programs {
   std::mutex mutex;
   std::unordered_map<cl_program, KnownProgram> known;
   std::unordered_map<std::string, std::uint64_t> builds;  ///< by content, so that a rebuild is no new kernel
+  std::set<std::uint64_t> printing;
 };
 
 KnownProgram known_program(cl_program program) {
@@ -32,25 +38,28 @@ void change_program(cl_program program, const Change& change) {
   change(programs.known[program]);
 }
 
-std::uint64_t record_once(BuildRecord build) {
-  auto& programs = lasting<Programs>();
-  std::string content = encode_record(build).text();
-  const std::lock_guard lock(programs.mutex);
-  std::uint64_t& id = programs.builds[std::move(content)];
-  if (id == 0) {
-    build.id = id = new_id();
-    build.application = own_process_name();
-    record(std::move(build));
-  }
-  return id;
-}
-
 std::vector<cl_device_id> devices_of(cl_program program) {
   if (program == nullptr) return {};
   return query_list<cl_device_id>(driver.clGetProgramInfo, program, cl_program_info{CL_PROGRAM_DEVICES});
 }
 
 }  // namespace
+
+std::uint64_t record_once(BuildRecord build) {
+  auto& programs = lasting<Programs>();
+  std::string content = encode_record(build).text();
+  const bool mentions_printf = contains(content, "printf");
+  const std::lock_guard lock(programs.mutex);
+  std::uint64_t& id = programs.builds[std::move(content)];
+  if (id == 0) {
+    build.id = id = new_id();
+    const auto prints = [&](std::uint64_t input) { return programs.printing.contains(input); };
+    if (mentions_printf || std::ranges::any_of(build.linked, prints)) programs.printing.insert(id);
+    build.application = own_process_name();
+    record(std::move(build));
+  }
+  return id;
+}
 
 void remember_program(cl_program program, CodeKind kind, std::string code) {
   change_program(program, [&](KnownProgram& known) { known = {kind, Blob(std::move(code))}; });
@@ -99,6 +108,21 @@ std::uint64_t record_link(cl_device_id device, const char* options, std::span<co
     link.linked.push_back(compiled != 0 ? compiled : record_build(input, &device, nullptr));
   }
   return record_once(std::move(link));
+}
+
+std::optional<std::string> changed_options(cl_program program, const char* options) {
+  const ProgramChange& change = program_change();
+  if (change.added_option.empty() && change.removed_option.empty()) return std::nullopt;
+  if (!change.code.empty() && known_program(program).code.view() != change.code) return std::nullopt;
+  const std::string given = options == nullptr ? "" : options;
+  return change.removed_option.empty() ? given + " " + change.added_option
+                                       : without_option(given, change.removed_option);
+}
+
+bool may_print(std::uint64_t build) {
+  auto& programs = lasting<Programs>();
+  const std::lock_guard lock(programs.mutex);
+  return programs.printing.contains(build);
 }
 
 std::uint64_t last_build(cl_program program) {

@@ -23,6 +23,12 @@ std::uint64_t record_build(cl_program program, const cl_device_id* devices, cons
                            std::span<const cl_program> headers = {}, const char* const* header_names = nullptr);
 std::uint64_t record_link(cl_device_id device, const char* options, std::span<const cl_program> inputs);
 
+/// The application's options and those of a workaround, if one is being tried on this program.
+std::optional<std::string> changed_options(cl_program program, const char* options);
+/// Equal builds get one id.
+std::uint64_t record_once(BuildRecord build);
+/// Whether its code mentions printf.
+bool may_print(std::uint64_t build);
 /// 0 for a program that was not built.
 std::uint64_t last_build(cl_program program);
 /// Records the call's error; with the build and its log when the compiler is the cause.

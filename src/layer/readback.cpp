@@ -8,8 +8,7 @@ const cl_event* events_or_null(std::span<const cl_event> events) {
 }
 
 clEnqueueMemcpyINTEL_fn usm_copy_function(cl_device_id device) {
-  auto* platform = query<cl_platform_id>(driver.clGetDeviceInfo, device, cl_device_info{CL_DEVICE_PLATFORM});
-  void* function = driver.clGetExtensionFunctionAddressForPlatform(platform, "clEnqueueMemcpyINTEL");
+  void* function = extension_function(device, "clEnqueueMemcpyINTEL");
   if (function == nullptr) throw Obstacle("the driver has no clEnqueueMemcpyINTEL to read USM with");
   return reinterpret_cast<clEnqueueMemcpyINTEL_fn>(function);
 }
@@ -37,6 +36,7 @@ cl_event* Readback::next_event() {
 
 void Readback::start(const QueueFacts& queue, std::span<const cl_event> after, const std::vector<SeenMemory>& memory,
                      const std::vector<MemorySource>& sources) {
+  for (const SeenMemory& each : memory) check_shareable(each);
   contents.reserve(memory.size());  // short strings would move
   try {
     for (std::size_t index = 0; index < memory.size(); ++index) {

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <set>
+#include <thread>
 
 #include "layer/driver.hpp"
 
@@ -12,7 +13,9 @@ namespace {
 
 /// An application may repeat a failing call without end.
 constexpr std::size_t kMostErrors = 100;
-constexpr std::uint64_t kMostDroppableBytes = 16 << 20;
+constexpr std::uint64_t kMostDroppableBytes = 2 << 20;
+/// How far the application may get ahead of the reader. What is saved after a wrong launch is wasted.
+constexpr std::uint64_t kMostUnreadBytes = 8 << 20;
 
 struct Recording {
   fs::path folder;
@@ -77,9 +80,18 @@ std::uint64_t new_id() {
   return ++shared->last_id;
 }
 
-JournalFile::JournalFile() : file_(lasting<Recording>().folder / (std::to_string(new_id()) + kJournalEnding)) {}
+const fs::path& capture_folder() {
+  return lasting<Recording>().folder;
+}
+
+JournalFile::JournalFile(const char* ending) : file_(capture_folder() / (std::to_string(new_id()) + ending)) {}
 
 JournalFile::~JournalFile() {
+  if (retired_ && shared->plan.saving == Saving::streamed) {
+    ++shared->sealed_journals;
+    if (!add(SealRecord{})) --shared->sealed_journals;
+    return;
+  }
   std::error_code ignored;
   if (retired_ && !kept_ && fs::remove(file_.path(), ignored)) shared->disk_used -= file_.size();
 }
@@ -98,13 +110,15 @@ void JournalFile::append(bool is_data, std::string_view bytes) {
   }
 }
 
-void JournalFile::add(JournalRecord record) {
+bool JournalFile::add(JournalRecord record) noexcept {
   try {
     const Blob bytes = encode_record(std::move(record));
     const std::lock_guard lock(mutex_);
     append(false, bytes.view());
+    return true;
   } catch (const std::exception&) {
     ++shared->lost_records;
+    return false;
   }
 }
 
@@ -126,7 +140,7 @@ std::uint64_t JournalFile::size() {
 void record(JournalRecord entry) noexcept try {
   auto& recording = lasting<Recording>();
   const std::lock_guard lock(recording.mutex);
-  if (!recording.events) recording.events = std::make_shared<JournalFile>();
+  if (!recording.events) recording.events = std::make_shared<JournalFile>(kJournalEnding);
   recording.events->add(std::move(entry));
 } catch (const std::exception&) {
   ++shared->lost_records;
@@ -140,14 +154,25 @@ void note(const std::string& text) noexcept {
   if (is_new) record(NoteRecord{text});
 }
 
-std::shared_ptr<JournalFile> launch_journal() {
+std::shared_ptr<JournalFile> launch_journal(std::uint64_t bytes) {
+  const CapturePlan& plan = shared->plan;
+  const bool is_streamed = plan.saving == Saving::streamed;
+  const auto lacks_room = [&] {
+    return is_streamed && shared->disk_used + bytes > std::min(kMostUnreadBytes, plan.disk_limit / 2);
+  };
   auto& recording = lasting<Recording>();
-  const std::lock_guard lock(recording.mutex);
-  if (recording.launches && shared->plan.saving == Saving::until_failure &&
-      recording.launches->size() > std::min(kMostDroppableBytes, shared->plan.disk_limit / 8)) {
+  std::unique_lock lock(recording.mutex);
+  if (recording.launches && (is_streamed || plan.saving == Saving::until_failure) &&
+      (lacks_room() || recording.launches->size() > std::min(kMostDroppableBytes, plan.disk_limit / 8))) {
     std::exchange(recording.launches, nullptr)->retire();
   }
-  if (!recording.launches) recording.launches = std::make_shared<JournalFile>();
+  lock.unlock();
+  while (lacks_room() && shared->sealed_journals > 0 && process_exists(shared->reader)) {
+    if (own_slot != nullptr) ++own_slot->passed;  // this is no hang
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+  lock.lock();
+  if (!recording.launches) recording.launches = std::make_shared<JournalFile>(kDataJournalEnding);
   return recording.launches;
 }
 

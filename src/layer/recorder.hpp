@@ -18,19 +18,28 @@ inline SharedState* shared = nullptr;
 bool start_recording();
 std::uint64_t new_id();
 
+inline bool saves_data() {
+  return shared->plan.saving != Saving::nothing;
+}
+
+inline bool checks_host() {
+  return shared->plan.checks_host;
+}
+
 /// One file of records and data, within the disk limit. Any thread may use it.
 class JournalFile {
  public:
-  JournalFile();
+  explicit JournalFile(const char* ending);
   JournalFile(const JournalFile&) = delete;
   JournalFile& operator=(const JournalFile&) = delete;
   ~JournalFile();
 
-  void add(JournalRecord record);
+  /// False when it is lost, which the shared state then counts.
+  bool add(JournalRecord record) noexcept;
   /// Equal data is stored once. Throws an Obstacle at the disk limit.
   DataPlace add_data(std::string_view bytes);
   std::uint64_t size();
-  /// Has the file removed when its last user is done, unless `keep` is called before that.
+  /// When its last user is done, the file is sealed for the reader or else, unless it is to be kept, removed.
   void retire() { retired_ = true; }
   void keep() { kept_ = true; }
 
@@ -48,8 +57,9 @@ class JournalFile {
 void record(JournalRecord entry) noexcept;
 /// Each text is recorded once.
 void note(const std::string& text) noexcept;
-/// Where the next saved launch goes.
-std::shared_ptr<JournalFile> launch_journal();
+/// Where the next saved launch goes. It waits for the reader of a streamed run to make room for this many bytes.
+std::shared_ptr<JournalFile> launch_journal(std::uint64_t bytes = 0);
+const fs::path& capture_folder();
 
 /// Does the layer's own work, whose failure must never reach the application.
 template <typename Work>

@@ -14,6 +14,11 @@ struct Unfinished {
   std::atomic<bool> any = false;
 };
 
+/// One launch at a time has stdout.
+struct StdoutOwner {
+  std::mutex mutex;
+};
+
 Sizes sizes_of(const std::size_t* sizes, cl_uint count) {
   return sizes == nullptr ? Sizes{} : Sizes(sizes, sizes + count);
 }
@@ -32,11 +37,15 @@ void attempt(std::string& obstacle, const Work& work) {
   }
 }
 
-void check_launch(const LaunchRecord& launch) {
-  if (launch.global.empty()) throw Obstacle("it has no global size in one to three dimensions");
+std::uint64_t bytes_of(const LaunchRecord& launch) {
   std::uint64_t size = 0;
   for (const SeenMemory& memory : launch.memory) size += memory.size;
-  if (size > shared->plan.disk_limit) {
+  return size;
+}
+
+void check_launch(const LaunchRecord& launch) {
+  if (launch.global.empty()) throw Obstacle("it has no global size in one to three dimensions");
+  if (const std::uint64_t size = bytes_of(launch); size > shared->plan.disk_limit) {
     throw Obstacle("its " + readable_size(size) + " of data would pass the disk limit; raise --max-disk");
   }
   for (const SeenArgument& argument : launch.arguments) {
@@ -51,23 +60,26 @@ Snapshot::~Snapshot() {
   if (event_ != nullptr) driver.clReleaseEvent(event_);
 }
 
-std::shared_ptr<Snapshot> Snapshot::take(const LaunchCall& call, const QueueFacts& queue, std::uint64_t number,
-                                         const KernelRecord& kernel, const std::vector<RawArgument>& arguments) {
+std::shared_ptr<Snapshot> Snapshot::take(const LaunchCall& call, const QueueFacts& queue, LaunchRecord launch,
+                                         const std::vector<RawArgument>& arguments, WatchedCommand& command) {
   auto snapshot = std::make_shared<Snapshot>();
   Snapshot& self = *snapshot;
   self.queue_ = queue;
-  self.journal_ = launch_journal();
   const cl_uint dimensions = call.dimensions <= 3 ? call.dimensions : 0;
-  self.launch_ = {number, kernel, sizes_of(call.global, dimensions), sizes_of(call.local, dimensions),
-                  sizes_of(call.offset, dimensions)};
-  self.may_wait_ = open_user_events <= 0 && open_callbacks == 0;
+  self.launch_ = std::move(launch);
+  self.launch_.global = sizes_of(call.global, dimensions);
+  self.launch_.local = sizes_of(call.local, dimensions);
+  self.launch_.offset = sizes_of(call.offset, dimensions);
+  self.may_wait_ = may_wait();
   attempt(self.launch_.obstacle, [&] {
     self.sources_ = resolve_arguments(arguments, self.launch_);
+    command.will_use(self.launch_.memory, self.sources_);
     for (const MemorySource& source : self.sources_) self.may_wait_ &= !source.has_atomics;
     check_launch(self.launch_);
     self.inputs_.start(queue, call.after, self.launch_.memory, self.sources_);
     if (self.may_wait_) self.inputs_.wait();
   });
+  self.journal_ = launch_journal(self.launch_.obstacle.empty() ? 2 * bytes_of(self.launch_) : 0);
   self.reads_outputs_ = self.launch_.obstacle.empty() && shared->plan.saving != Saving::until_failure;
   if (self.may_wait_ || !self.launch_.obstacle.empty() || self.inputs_.event() == nullptr) {
     self.save_inputs();
@@ -76,6 +88,10 @@ std::shared_ptr<Snapshot> Snapshot::take(const LaunchCall& call, const QueueFact
       const std::unique_ptr<std::weak_ptr<Snapshot>> owner(static_cast<std::weak_ptr<Snapshot>*>(held));
       if (const auto alive = owner->lock(); alive && status == CL_COMPLETE) quietly([&] { alive->save_inputs(); });
     });
+  }
+  if (self.launch_.may_print && self.reads_outputs_ && self.may_wait_) {
+    self.stdout_lock_ = std::unique_lock(lasting<StdoutOwner>().mutex);
+    attempt(self.end_.obstacle, [&] { self.stdout_tap_.emplace(); });
   }
   return snapshot;
 }
@@ -89,7 +105,9 @@ void Snapshot::save_inputs() {
   std::call_once(inputs_saved_, [this] {
     attempt(launch_.obstacle, [this] {
       for (std::string& read : inputs_.contents) {
-        const std::string content = std::move(read);
+        // To check the host code, the inputs are held against the outputs.
+        const std::string moved = checks_host() ? std::string() : std::move(read);
+        const std::string& content = checks_host() ? read : moved;
         if (holds_pointer(content)) throw Obstacle(kPointerObstacle);
         launch_.inputs.push_back(journal_->add_data(content));
       }
@@ -98,7 +116,17 @@ void Snapshot::save_inputs() {
   });
 }
 
-bool Snapshot::follow(cl_int error, cl_event event) {
+void Snapshot::tell_touches(WatchedCommand& command) const {
+  const bool has_outputs = may_wait_ && reads_outputs_ && end_.obstacle.empty();
+  for (std::size_t index = 0; index < sources_.size(); ++index) {
+    if (sources_[index].has_atomics) continue;
+    const SeenMemory& memory = launch_.memory[index];
+    command.has_touched(memory, has_outputs ? touch_of_launch(memory, inputs_.contents[index], outputs_.contents[index])
+                                            : touch_of_launch(memory, {}, {}));
+  }
+}
+
+bool Snapshot::follow(cl_int error, cl_event event, WatchedCommand& command) {
   if (error == CL_SUCCESS) {
     driver.clRetainEvent(event_ = event);
     if (reads_outputs_) attempt(end_.obstacle, [&] { outputs_.start(queue_, {&event, 1}, launch_.memory, sources_); });
@@ -109,9 +137,16 @@ bool Snapshot::follow(cl_int error, cl_event event) {
       error = driver.clWaitForEvents(1, &event_);
       if (error != CL_SUCCESS && status_of(event_) < 0) error = status_of(event_);
     }
+    if (stdout_tap_) {
+      driver.clFinish(queue_.handle);  // only this is sure to flush what was printed
+      quietly([&] { end_.printed = stdout_tap_->finish(); });
+    }
+    stdout_lock_ = {};
+    if (error == CL_SUCCESS && checks_host()) tell_touches(command);
     save_end(error);
     return error == CL_SUCCESS;
   }
+  if (error == CL_SUCCESS && checks_host()) tell_touches(command);
   auto& unfinished = lasting<Unfinished>();
   {
     const std::lock_guard lock(unfinished.mutex);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "layer/readback.hpp"
+#include "layer/watched_command.hpp"
+#include "os/stdout_tap.hpp"
 
 namespace clrepro::layer {
 
@@ -13,12 +15,18 @@ struct LaunchCall {
   const std::size_t* global = nullptr;
   const std::size_t* local = nullptr;
   std::span<const cl_event> after;
+  cl_event* event = nullptr;
 };
 
 /// User events that have no status yet. While there is one, any command may be waiting for the calling thread.
 inline std::atomic<int> open_user_events = 0;
 /// In an event's callback, the calling thread may be the one that the driver runs commands on.
 inline thread_local int open_callbacks = 0;
+
+/// Whether the layer can wait for a command and be sure that the wait ends.
+inline bool may_wait() {
+  return open_user_events <= 0 && open_callbacks == 0;
+}
 
 /// Saves one launch. As a rule it waits for the inputs and then for the launch, so that a fault has one launch to
 /// blame. Where waiting could block the application for good, it only enqueues reads, and saves them as they end.
@@ -29,16 +37,17 @@ class Snapshot : public std::enable_shared_from_this<Snapshot> {
   Snapshot& operator=(const Snapshot&) = delete;
   ~Snapshot();
 
-  /// Before the driver sees the launch.
-  static std::shared_ptr<Snapshot> take(const LaunchCall& call, const QueueFacts& queue, std::uint64_t number,
-                                        const KernelRecord& kernel, const std::vector<RawArgument>& arguments);
+  /// Before the driver sees the launch. `launch` has its number, kernel and site, and whether it may print.
+  static std::shared_ptr<Snapshot> take(const LaunchCall& call, const QueueFacts& queue, LaunchRecord launch,
+                                        const std::vector<RawArgument>& arguments, WatchedCommand& command);
   /// After it was enqueued, or refused. True when it is known to have ended well.
-  bool follow(cl_int error, cl_event event);
+  bool follow(cl_int error, cl_event event, WatchedCommand& command);
   /// Finishes the snapshots that did not wait and whose launch has ended, before the application can exit.
   static void collect_ended();
 
  private:
   void save_inputs();
+  void tell_touches(WatchedCommand& command) const;
   void save_end(cl_int error);
   void call_back(cl_event event, void(CL_CALLBACK* callback)(cl_event, cl_int, void*));
 
@@ -49,6 +58,8 @@ class Snapshot : public std::enable_shared_from_this<Snapshot> {
   std::vector<MemorySource> sources_;
   Readback inputs_;
   Readback outputs_;
+  std::unique_lock<std::mutex> stdout_lock_;
+  std::optional<StdoutTap> stdout_tap_;
   cl_event event_ = nullptr;
   bool may_wait_ = true;
   bool reads_outputs_ = false;

@@ -32,6 +32,7 @@ class GrowingFile {
 };
 
 int own_process_id();
+bool process_exists(int process);
 std::string own_process_name();
 /// The file of the loaded library that an address lies in; empty when it is in none.
 std::string library_holding(const void* address);

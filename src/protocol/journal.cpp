@@ -17,31 +17,52 @@ auto fields(BuildRecord& v) {
 auto fields(BinaryRecord& v) { return std::tie(v.build, v.hash); }
 auto fields(KernelRecord& v) { return std::tie(v.counter, v.build, v.name, v.device, v.first_launch); }
 auto fields(SeenMemory& v) {
-  return std::tie(v.id, v.root, v.origin, v.size, v.flags, v.root_flags, v.image, v.storage);
+  return std::tie(v.id, v.root, v.origin, v.size, v.flags, v.root_flags, v.image, v.storage, v.unwritten,
+                  v.was_launched_on, v.root_size, v.site);
 }
 auto fields(MemoryUse& v) { return std::tie(v.memory, v.offset); }
 auto fields(LaunchRecord& v) {
-  return std::tie(v.number, v.kernel, v.global, v.local, v.offset, v.arguments, v.memory, v.inputs, v.obstacle);
+  return std::tie(v.number, v.kernel, v.global, v.local, v.offset, v.arguments, v.memory, v.inputs, v.obstacle, v.site,
+                  v.argument_sites, v.may_print);
 }
-auto fields(LaunchEndRecord& v) { return std::tie(v.number, v.error, v.outputs, v.obstacle); }
+auto fields(LaunchEndRecord& v) { return std::tie(v.number, v.error, v.outputs, v.obstacle, v.printed); }
 auto fields(ErrorRecord& v) { return std::tie(v.call, v.error, v.build, v.first_suspect, v.log); }
 auto fields(NoteRecord& v) { return std::tie(v.text); }
+auto fields(CodePlace& v) { return std::tie(v.module, v.address); }
+auto fields(SourceLine& v) { return std::tie(v.file, v.line); }
+auto fields(SiteRecord& v) { return std::tie(v.id, v.frames, v.python); }
+auto fields(HostCall& v) { return std::tie(v.name, v.site, v.kernel, v.launch); }
+auto fields(MistakeRecord& v) { return std::tie(v.kind, v.call, v.other, v.memory, v.object); }
+auto fields(SeenPlace& v) { return std::tie(v.memory, v.origin, v.row_pitch, v.slice_pitch); }
+auto fields(SeenTransfer& v) { return std::tie(v.from, v.to, v.region, v.is_rectangular); }
+auto fields(SeenFill& v) { return std::tie(v.to, v.size, v.pattern); }
+auto fields(SeenMap& v) { return std::tie(v.place, v.region, v.flags); }
+auto fields(SeenUnmap& v) { return std::tie(v.map, v.mapping); }
+auto fields(SeenLaunch& v) { return std::tie(v.number); }
+auto fields(SeenSetEvent& v) { return std::tie(v.status); }
+auto fields(SeenSync& v) { return std::tie(v.kind); }
+auto fields(SeenOther& v) { return std::tie(v.call); }
+auto fields(CommandRecord& v) { return std::tie(v.id, v.queue, v.is_in_order, v.waits, v.is_blocking, v.action, v.device); }
+auto fields(ContentRecord& v) { return std::tie(v.command, v.memory, v.bytes); }
 // clang-format on
 
 Blob encode_record(JournalRecord record) {
   return to_wire(std::move(record));
 }
 
-std::vector<JournalRecord> decode_journal(const Blob& journal) {
-  std::vector<JournalRecord> records;
-  JournalFrame frame;
-  for (std::size_t at = 0; journal.size() - at >= sizeof frame; at += frame.size) {
-    std::memcpy(&frame, journal.data() + at, sizeof frame);
-    at += sizeof frame;
-    if (frame.size > journal.size() - at) break;
-    if (frame.is_data == 0) records.push_back(from_wire<JournalRecord>(journal.slice(at, frame.size)));
+JournalRecord decode_record(const Blob& bytes) {
+  return from_wire<JournalRecord>(bytes);
+}
+
+std::optional<JournalRecord> next_record(const Blob& journal, std::size_t& position) {
+  for (JournalFrame frame; journal.size() >= position + sizeof frame;) {
+    std::memcpy(&frame, journal.data() + position, sizeof frame);
+    const std::size_t start = position + sizeof frame;
+    if (frame.size > journal.size() - start) break;
+    position = start + frame.size;
+    if (frame.is_data == 0) return decode_record(journal.slice(start, frame.size));
   }
-  return records;
+  return std::nullopt;
 }
 
 std::uint64_t hash_of_bytes(std::string_view bytes) {

@@ -6,14 +6,19 @@
 #include <variant>
 #include <vector>
 
+#include "hazards/memory_hazards.hpp"
 #include "model/step.hpp"
+#include "os/call_stack.hpp"
 
 namespace clrepro {
 
 // What the layer writes for `capture`. A journal is a row of frames: a JournalFrame, then a record or plain data.
 // One build writes and reads it, and it lasts for one command.
 
+/// A process has one journal of events, and launches with their data go into journals of their own.
 constexpr const char* kJournalEnding = ".journal";
+constexpr const char* kDataJournalEnding = ".data";
+constexpr const char* kStagingEnding = ".staging";
 
 struct JournalFrame {
   std::uint64_t size = 0;
@@ -93,6 +98,14 @@ struct SeenMemory {
   std::uint64_t root_flags = 0;
   std::optional<Image> image;
   Storage storage = Storage::object;
+  /// These four are the root's. Until a kernel has had it, `unwritten` is all that nothing wrote; then it is what the
+  /// host did not write.
+  ByteRanges unwritten;
+  bool was_launched_on = false;
+  std::uint64_t root_size = 0;
+  std::uint64_t site = 0;  ///< where it was made
+
+  ByteRange range() const { return {origin, origin + size}; }
 };
 
 struct UnsetArgument {};
@@ -117,13 +130,17 @@ struct LaunchRecord {
   std::vector<SeenMemory> memory;
   std::vector<DataPlace> inputs;  ///< one for each memory
   std::string obstacle;           ///< why it cannot be captured
+  std::uint64_t site = 0;
+  std::vector<std::uint64_t> argument_sites;
+  bool may_print = false;
 };
 
 struct LaunchEndRecord {
   std::uint64_t number = 0;
   std::int32_t error = 0;
-  std::vector<DataPlace> outputs;  ///< one for each memory, or none
-  std::string obstacle;            ///< why there are no outputs
+  std::vector<DataPlace> outputs;      ///< one for each memory, or none
+  std::string obstacle;                ///< why there are no outputs
+  std::optional<std::string> printed;  ///< all that went to stdout meanwhile, if that was watched
 };
 
 struct ErrorRecord {
@@ -139,12 +156,117 @@ struct NoteRecord {
   std::string text;
 };
 
-using JournalRecord =
-    std::variant<BuildRecord, BinaryRecord, KernelRecord, LaunchRecord, LaunchEndRecord, ErrorRecord, NoteRecord>;
+/// A place in the application from which it calls OpenCL.
+struct SiteRecord {
+  std::uint64_t id = 0;
+  std::vector<CodePlace> frames;  ///< the innermost first
+  std::optional<SourceLine> python;
+};
+
+enum class Mistake { used_early, never_awaited, changed_in_write, freed_in_write, unordered, mapped, released };
+
+/// A mistake in host code that the calls themselves show.
+struct MistakeRecord {
+  Mistake kind = Mistake::used_early;
+  HostCall call;
+  HostCall other;  ///< the use of the memory, the earlier command, the map, or the release
+  std::optional<SeenMemory> memory;
+  std::string object;  ///< "kernel", for a released object that is no memory
+};
+
+/// One end of a transfer. Origins and regions are in bytes, rows and slices, or in pixels where an image takes part.
+struct SeenPlace {
+  std::optional<SeenMemory> memory;  ///< none for plain host memory
+  Triple origin{};
+  std::size_t row_pitch = 0;  ///< both in bytes; 0 when it is tight
+  std::size_t slice_pitch = 0;
+};
+
+struct SeenTransfer {
+  SeenPlace from;
+  SeenPlace to;
+  Triple region{};
+  bool is_rectangular = false;
+};
+
+struct SeenFill {
+  SeenPlace to;
+  std::size_t size = 0;
+  std::string pattern;
+};
+
+struct SeenMap {
+  SeenPlace place;
+  Triple region{};
+  std::uint64_t flags = 0;
+};
+
+struct SeenUnmap {
+  std::uint64_t map = 0;  ///< its command
+  SeenMap mapping;
+};
+
+struct SeenLaunch {
+  std::uint64_t number = 0;
+};
+
+struct SeenUserEvent {};
+
+/// The event is the one that the command waits for.
+struct SeenSetEvent {
+  std::int32_t status = 0;
+};
+
+struct SeenSync {
+  SyncKind kind = SyncKind::marker;
+};
+
+/// A command that no step of a case stands for.
+struct SeenOther {
+  std::string call;
+};
+
+using SeenAction = std::variant<SeenOther, SeenTransfer, SeenFill, SeenMap, SeenUnmap, SeenLaunch, SeenUserEvent,
+                                SeenSetEvent, SeenSync>;
+
+/// A command or a wait, in a range of launches. Ids grow with time, and an event has its command's.
+struct CommandRecord {
+  std::uint64_t id = 0;
+  std::uint64_t queue = 0;
+  bool is_in_order = true;
+  std::vector<std::uint64_t> waits;
+  bool is_blocking = false;
+  SeenAction action;
+  SeenDevice device;
+};
+
+/// What a memory held before the first command on it. Without a memory: the host's side of the command, packed tight.
+struct ContentRecord {
+  std::uint64_t command = 0;
+  std::optional<SeenMemory> memory;
+  DataPlace bytes;
+};
+
+enum class StagingState : std::uint64_t { waiting, started, ended };
+
+/// The start of a file to which a device itself copies the data of a launch, which so outlives a crash. The launch's
+/// record follows, and then the data that the record's inputs are places in.
+struct StagingHeader {
+  StagingState state = StagingState::waiting;
+  std::uint64_t number = 0;
+  std::uint64_t record_size = 0;
+};
+
+/// The last record of a journal of data, which its reader may now remove.
+struct SealRecord {};
+
+using JournalRecord = std::variant<BuildRecord, BinaryRecord, KernelRecord, LaunchRecord, LaunchEndRecord, ErrorRecord,
+                                   NoteRecord, SiteRecord, MistakeRecord, CommandRecord, ContentRecord, SealRecord>;
 
 Blob encode_record(JournalRecord record);
-/// The records in order. A frame that a kill cut short ends them.
-std::vector<JournalRecord> decode_journal(const Blob& journal);
+JournalRecord decode_record(const Blob& bytes);
+/// The record at `position`, which moves past it. Nothing at the end, or at a frame that is not whole yet.
+std::optional<JournalRecord> next_record(const Blob& journal, std::size_t& position);
 std::uint64_t hash_of_bytes(std::string_view bytes);
 
 }  // namespace clrepro

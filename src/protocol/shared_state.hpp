@@ -12,13 +12,14 @@ namespace clrepro {
 /// Names the folder that holds the shared state and the journals.
 constexpr const char* kCaptureFolderVariable = "CLREPRO_CAPTURE_FOLDER";
 constexpr const char* kSharedStateFile = "shared-state";
-constexpr std::uint32_t kSharedStateVersion = 1;
+constexpr std::uint32_t kSharedStateVersion = 2;
 
 enum class Saving : std::uint32_t {
   nothing,
   first_of_each,  ///< inputs and outputs of each distinct kernel's first launch
   every_launch,   ///< inputs and outputs
   until_failure,  ///< inputs, which may be dropped once their launch has ended well
+  streamed,       ///< inputs and outputs, which are read and removed while the application runs
 };
 
 /// Which launches have their data saved. They are numbered from 1, across all threads and processes.
@@ -28,6 +29,8 @@ struct CapturePlan {
   std::uint64_t last_launch = UINT64_MAX;
   std::uint64_t disk_limit = 0;
   std::array<char, 4096> kernels{};  ///< names between spaces; empty for all
+  bool checks_host = false;          ///< look for mistakes in the host code
+  bool keeps_commands = false;  ///< save every command after the launch before the first, up to the one after the last
 };
 
 struct alignas(64) ThreadSlot {
@@ -53,10 +56,14 @@ struct KernelCounter {
 struct SharedState {
   std::uint32_t version;
   CapturePlan plan;
+  int reader;  ///< the process of `capture`
   std::atomic<std::uint64_t> processes;
   std::atomic<std::uint64_t> last_id;  ///< for builds, memory and files
   std::atomic<std::uint64_t> counters_used;
   std::atomic<std::uint64_t> disk_used;
+  std::atomic<std::uint64_t> sealed_journals;  ///< that the reader has yet to remove
+  std::atomic<bool> has_transfers;
+  std::atomic<bool> has_enough;  ///< the reader wants no more launches
   std::atomic<std::uint64_t> lost_records;
   alignas(64) std::atomic<std::uint64_t> launches;
   std::array<ThreadSlot, 1024> threads;

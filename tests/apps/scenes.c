@@ -147,6 +147,63 @@ static void chain(void) {
   print_sum(data);
 }
 
+/// Two launches, and around them two queues, events and every kind of transfer.
+static void transfers(void) {
+  cl_command_queue second = clCreateCommandQueue(context, device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, NULL);
+  cl_mem data = ramp(0, kCount);
+  cl_mem spare = clCreateBuffer(context, CL_MEM_READ_WRITE, kBytes, NULL, NULL);
+  cl_kernel add = adder(program_of(kAdd), data, 5);
+  const int seven = 7;
+  cl_event filled = NULL, added = NULL, copied = NULL;
+  cl_event gate = clCreateUserEvent(context, NULL);
+  check(clEnqueueFillBuffer(second, spare, &seven, sizeof seven, 0, kBytes, 1, &gate, &filled));
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  const size_t items = kCount;
+  check(clEnqueueNDRangeKernel(queue, add, 1, NULL, &items, NULL, 0, NULL, &added));
+  check(clFlush(queue));
+  const cl_event both[] = {filled, added};
+  check(clEnqueueCopyBuffer(second, data, spare, 8, 16, 32, 2, both, &copied));
+  check(clWaitForEvents(1, &copied));
+
+  int rows[4][4] = {{1, 2, 0x45564153, 0x45564153}, {3, 4}};
+  const size_t corner[] = {0, 0, 0}, inner[] = {64, 0, 0}, region[] = {8, 2, 1};
+  check(clEnqueueWriteBufferRect(queue, spare, CL_TRUE, inner, corner, region, 32, 0, 16, 0, rows, 0, NULL, NULL));
+  int* mapped = clEnqueueMapBuffer(queue, spare, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, 32, 0, NULL, NULL, NULL);
+  mapped[0] = mapped[4] + 100;
+  check(clEnqueueUnmapMemObject(queue, spare, mapped, 0, NULL, NULL));
+  set_memory(add, 0, spare);
+  launch(add, kCount);
+
+  const cl_image_format format = {CL_RGBA, CL_UNSIGNED_INT8};
+  const cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, 4, 2};
+  const size_t pixels[] = {4, 2, 1};
+  cl_mem image = clCreateImage(context, CL_MEM_READ_WRITE, &format, &shape, NULL, NULL);
+  check(clEnqueueCopyBufferToImage(queue, spare, image, 0, corner, pixels, 0, NULL, NULL));
+  check(clEnqueueReadImage(queue, image, CL_FALSE, corner, pixels, 32, 0, rows, 0, NULL, NULL));
+  check(clFinish(queue));
+  print_sum(spare);
+}
+
+static void no_kernel(void) {
+  cl_mem data = clCreateBuffer(context, CL_MEM_READ_WRITE, kBytes, NULL, NULL);
+  static const int values[kCount] = {3, 6, 9};
+  check(clEnqueueWriteBuffer(queue, data, CL_TRUE, 0, kBytes, values, 0, NULL, NULL));
+  print_sum(data);
+}
+
+/// A kernel writes a little of a new buffer, which the driver may make where private text has just been freed.
+static void fresh(void) {
+  enum { kSize = 40000 };
+  cl_kernel kernel = kernel_of(program_of("kernel void k(global uchar *out) { out[get_global_id(0)] = 1; }"), "", "k");
+  static char* volatile notes[2];
+  for (int index = 0; index < 2; ++index) notes[index] = malloc(2 * kSize);
+  for (int at = 0; at < 2 * kSize; at += 8) memcpy(notes[0] + at, "PRIVATE", 8);
+  free(notes[0]);
+  set_memory(kernel, 0, clCreateBuffer(context, CL_MEM_WRITE_ONLY, kSize, NULL, NULL));
+  launch(kernel, kCount);
+  check(clFinish(queue));
+}
+
 static void linked(void) {
   cl_program header = program_of("int helper(int x);");
   const char* name = "lib/helper.h";
@@ -255,9 +312,9 @@ int main(int count, char** words) {
   const struct {
     const char* name;
     void (*play)(void);
-  } scenes[] = {SCENE(given),     SCENE(kinds),    SCENE(overlap),  SCENE(user_event), SCENE(chain),
-                SCENE(linked),    SCENE(cached),   SCENE(pointers), SCENE(threads),    SCENE(mistake),
-                SCENE(looked_up), SCENE(callback), SCENE(gated)};
+  } scenes[] = {SCENE(given),  SCENE(kinds),     SCENE(overlap),   SCENE(user_event), SCENE(chain),     SCENE(linked),
+                SCENE(cached), SCENE(pointers),  SCENE(threads),   SCENE(mistake),    SCENE(looked_up), SCENE(callback),
+                SCENE(gated),  SCENE(transfers), SCENE(no_kernel), SCENE(fresh)};
   arguments = words + 2;
   for (size_t index = 0; count > 1 && index < sizeof scenes / sizeof *scenes; ++index) {
     if (strcmp(words[1], scenes[index].name) != 0) continue;

@@ -51,6 +51,8 @@ def test_a_crash_is_traced_to_its_launch(capture, only_case, pocl, options, runs
     assert (document["application"]["signal"], document["application"]["runs"]) == ("SIGSEGV", runs)
     assert document["bundles"][0]["launch"] == 3 and document["bundles"][0]["shows_failure"]
     assert host["steps"][0]["args"] == ["data", {"int": 3}] and host["memory"]["data"]["init"]["values"][0] == 3
+    assert "the kernel has a fault" in document["bundles"][0]["notes"][0]
+    assert "driver" not in document["bundles"][0]["replay"]
 
 
 def test_a_hang_in_a_child_process(capture, only_case, oclgrind):
@@ -81,7 +83,7 @@ def test_headers_by_macro_absolute_path_and_working_folder(capture, only_case, o
     document = capture(oclgrind, ["--all"], "given", source + HEAD + "{ data[get_global_id(0)] = A + B + C; }",
                        f"-I . -DAT={tmp_path}/m")
     _, expected, files = only_case(document)
-    assert expected["memory"]["data"]["values"][0] == 321
+    assert expected["memory"]["data"] == {"fill": 321}
     assert not any(str(tmp_path).encode() in content for content in files.values())
 
 
@@ -149,9 +151,42 @@ def test_a_crash_behind_a_user_event(capture, only_case, pocl):
 
 def test_a_range_is_one_case(capture, only_case, oclgrind):
     host, expected, _ = only_case(capture(oclgrind, ["--launch", "2-3"], "chain"))
-    assert [step.get("kernel") for step in host["steps"]] == ["add", None, "program2:times"]
-    assert host["steps"][1] == {"write": "data", "offset": 3, "data": {"values": [77]}}
-    assert expected["memory"]["data"]["values"][:4] == [20, 22, 24, 154]
+    assert [step.get("kernel") for step in host["steps"]] == ["add", None, "program2:times", None]
+    assert host["steps"][1] == {"write": "data", "offset": 3, "data": {"values": [77]}, "blocking": True}
+    assert expected["memory"]["data"]["values"][:4] == expected["memory"]["received"]["values"][:4] == [20, 22, 24, 154]
+
+
+@pytest.mark.parametrize("driver", ["pocl-3.1", "intel-cpu"])
+def test_a_range_keeps_queues_events_and_transfers(capture, only_case, drivers, driver):
+    host, expected, _ = only_case(capture(drivers[driver], ["--launch", "1-2"], "transfers"))
+    steps = host["steps"]
+    assert [next(iter(step)) for step in steps] == [
+        "user_event", "fill", "set_event", "kernel", "sync", "copy", "sync", "write", "map", "unmap", "kernel", "copy",
+        "read", "sync", "read"]
+    assert host["queues"] == {"main": {"out_of_order": True}, "queue2": {}}
+    assert steps[5]["wait"] == [steps[1]["event"], steps[3]["event"]] and steps[12]["blocking"] is False
+    assert expected["memory"][steps[8]["to"]]["values"] == [7, 7, 7, 7, 7, 8, 9, 10]
+    # What lay between the rows in the application stays there.
+    assert host["memory"][steps[7]["from"]]["init"]["values"] == [1, 2, -0x32323233, -0x32323233, 3, 4]
+
+
+def test_a_range_keeps_what_is_printed(capture, only_case, pocl):
+    prints = HEAD + '{ if (get_global_id(0) == 0) printf("turn %d\\n", turn); }'
+    assert only_case(capture(pocl, ["--launch", "2-3"], "given", prints, "", 4))[1]["printf"] == ["turn 2", "turn 3"]
+
+
+def test_a_wrong_transfer_is_captured_without_a_kernel(capture, only_case, faulty_icd):
+    document = capture(faulty_icd("wrong@read;version=suspect"), ["--reference", "checker"], "no_kernel")
+    host, expected, _ = only_case(document, "mismatch")
+    assert [next(iter(step)) for step in host["steps"]] == ["write", "read"]
+    assert expected["memory"]["received"]["values"][:5] == [3, 0, 0, 0, 6]
+
+
+def test_what_new_memory_held_before_reaches_no_bundle(capture, only_case, pocl, tmp_path):
+    document = capture(pocl, ["--all"], "fresh")
+    assert "init" not in only_case(document)[0]["memory"]["out"]
+    assert not any(b"PRIVATE\0PRIVATE" in content
+                   for content in bundle_files(tmp_path / document["bundles"][0]["path"]).values())
 
 
 def test_listing_and_choosing(clrepro, capture, oclgrind):

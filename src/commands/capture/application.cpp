@@ -1,6 +1,7 @@
 #include "commands/capture/application.hpp"
 
 #include "device/discovery.hpp"
+#include "os/interrupt.hpp"
 #include "os/shared_file.hpp"
 #include "sandbox/installed_helper.hpp"
 #include "util/error.hpp"
@@ -11,8 +12,8 @@ namespace {
 /// An application hangs when one call takes too long, or when it makes none for too long.
 class HangWatch {
  public:
-  HangWatch(const SharedState& shared, double seconds)
-      : shared_(shared), seconds_(seconds), any_call_(deadline_in(seconds)) {}
+  HangWatch(const SharedState& shared, double seconds, bool may_idle)
+      : shared_(shared), seconds_(seconds), may_idle_(may_idle), any_call_(deadline_in(seconds)) {}
 
   bool has_hung() {
     const Deadline now = Clock::now();
@@ -26,7 +27,7 @@ class HangWatch {
         stuck.insert(&thread);
       }
     }
-    return !stuck.empty() || now > any_call_;
+    return !stuck.empty() || (!may_idle_ && now > any_call_);
   }
 
   std::set<const ThreadSlot*> stuck;
@@ -40,6 +41,7 @@ class HangWatch {
 
   const SharedState& shared_;
   double seconds_;
+  bool may_idle_;
   Deadline any_call_;
   std::map<const ThreadSlot*, Seen> seen_;
 };
@@ -48,22 +50,39 @@ void append_path(std::string& list, const fs::path& path) {
   list += (list.empty() ? "" : ":") + path.string();
 }
 
+fs::path listable_helper(const char* name, const fs::path& folder) {
+  fs::path library = installed_helper(name);
+  if (library.string().find_first_of(": ") == std::string::npos) return library;  // these would split a list
+  fs::create_symlink(library, folder / name);
+  return folder / name;
+}
+
 }  // namespace
 
-Application::Application(const CaptureSettings& settings, const fs::path& loader)
+Application::Application(const CaptureSettings& settings, const fs::path& loader, bool traces_level_zero)
     : settings_(settings),
-      preloads_(settings.preload || (is_file(loader) && !contains(map_file(loader).view(), "OPENCL_LAYERS"))) {}
+      preloads_(settings.preload || (is_file(loader) && !contains(map_file(loader).view(), "OPENCL_LAYERS"))),
+      traces_level_zero_(traces_level_zero),
+      has_run_(settings.is_quiet) {}
 
-Variables Application::variables(const fs::path& folder) const {
+Variables Application::variables(const fs::path& folder, const CapturePlan& plan) const {
   Variables variables = current_variables();
   variables[kCaptureFolderVariable] = folder.string();
-  fs::path library = installed_helper(preloads_ ? "libclrepro-preload.so" : "libclrepro-layer.so");
-  if (library.string().find_first_of(": ") != std::string::npos) {  // these would split the list
-    fs::create_symlink(library, folder / library.filename());
-    library = folder / library.filename();
+  for (const auto& [name, value] : settings_.change.variables) variables[name] = value;
+  append_path(variables[preloads_ ? "LD_PRELOAD" : "OPENCL_LAYERS"],
+              listable_helper(preloads_ ? "libclrepro-preload.so" : "libclrepro-layer.so", folder));
+  if (traces_level_zero_) {
+    append_path(variables["LD_PRELOAD"], listable_helper("libclrepro-level-zero.so", folder));
+    variables["ZE_ENABLE_TRACING_LAYER"] = "1";
   }
-  append_path(variables[preloads_ ? "LD_PRELOAD" : "OPENCL_LAYERS"], library);
-  if (!settings_.icds.empty()) {
+  if (traces_level_zero_ || preloads_) append_path(variables["ASAN_OPTIONS"], "verify_asan_link_order=0");
+  // The C library then overwrites what is freed, so a transfer's memory shows it. New memory is zero, as it mostly is.
+  if (plan.checks_host) variables.try_emplace("MALLOC_PERTURB_", "255");
+  if (!settings_.icds.empty() && settings_.api == Api::level_zero) {
+    Strings libraries;
+    for (const Driver& driver : find_level_zero_drivers(settings_.icds)) libraries.push_back(driver.library);
+    variables["ZE_ENABLE_ALT_DRIVERS"] = join(libraries, ",");
+  } else if (!settings_.icds.empty()) {
     FileTree files;
     for (const Driver& driver : find_drivers(settings_.icds)) {
       files[fmt::format("{}.icd", files.size())] = Blob(driver.library + "\n");
@@ -84,7 +103,7 @@ Variables Application::variables(const fs::path& folder) const {
   return variables;
 }
 
-Trace Application::run(CapturePlan plan) {
+Trace Application::run(CapturePlan plan, LaunchSink sink) {
   const std::string names = settings_.kernels.empty() ? "" : " " + join(settings_.kernels, " ") + " ";
   if (names.size() >= plan.kernels.size()) fail("--kernel: too many names; use --all");
   names.copy(plan.kernels.data(), names.size());
@@ -97,6 +116,8 @@ Trace Application::run(CapturePlan plan) {
   SharedState& shared = *static_cast<SharedState*>(mapping.get());
   shared.version = kSharedStateVersion;
   shared.plan = plan;
+  shared.reader = own_process_id();
+  if (!settings_.change.is_empty()) write_tree(folder, {{kProgramChangeFile, encode_change(settings_.change)}});
 
   using Output = ForegroundProcess::Output;
   const Output first_output = settings_.keep_stdout_clear ? Output::to_stderr : Output::ours;
@@ -104,17 +125,32 @@ Trace Application::run(CapturePlan plan) {
   if (has_run_ && !input_.restore())
     trace.notes.emplace_back("the second run did not get what the first read from stdin");
   const auto start = Clock::now();
-  ForegroundProcess process(settings_.application, variables(folder), has_run_ ? Output::discarded : first_output);
+  ForegroundProcess process(settings_.application, variables(folder, plan),
+                            has_run_ ? Output::discarded : first_output);
   has_run_ = true;
-  HangWatch watch(shared, settings_.timeout_seconds.value_or(1));
-  std::optional<ExitStatus> status;
-  while (!status && !trace.timed_out) {
-    status = process.wait(0.05);
-    trace.timed_out = !status && settings_.timeout_seconds && watch.has_hung();
+  HangWatch watch(shared, settings_.timeout_seconds.value_or(1), settings_.may_idle);
+  const bool is_streamed = plan.saving == Saving::streamed;
+  TraceReader reader(folder, shared, trace, std::move(sink));
+  const auto elapsed = [&] { return std::chrono::duration<double>(Clock::now() - start).count(); };
+  Deadline deadline = settings_.deadline.value_or(Deadline::max());
+  try {
+    for (std::optional<ExitStatus> status; !status && !trace.timed_out && !trace.was_stopped;) {
+      const bool has_read = is_streamed && reader.catch_up();
+      status = process.wait(has_read ? 0.001 : 0.05);
+      trace.timed_out = !status && settings_.timeout_seconds && watch.has_hung();
+      if (shared.has_enough && settings_.seconds_after_wrong_launch)
+        deadline = std::min(deadline, deadline_in(*settings_.seconds_after_wrong_launch));
+      trace.was_stopped = !status && Clock::now() > deadline;
+      trace.seconds = elapsed();
+    }
+    if (is_streamed && !trace.timed_out) reader.catch_up();
+  } catch (const Interrupted&) {
+    if (!settings_.outlasts_interrupt) throw;
+    trace.was_stopped = true;
   }
   trace.status = process.kill_all();
-  trace.seconds = std::chrono::duration<double>(Clock::now() - start).count();
-  read_trace(folder, shared, watch.stuck, trace);
+  trace.seconds = elapsed();
+  reader.finish(watch.stuck);
   return trace;
 }
 

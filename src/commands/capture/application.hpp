@@ -1,6 +1,7 @@
 #pragma once
 
 #include "commands/capture/capture.hpp"
+#include "commands/capture/trace_reader.hpp"
 #include "os/foreground_process.hpp"
 
 namespace clrepro {
@@ -9,16 +10,17 @@ namespace clrepro {
 class Application {
  public:
   /// `loader` is the ICD loader that it is likely to get; one without layers calls for the preload.
-  Application(const CaptureSettings& settings, const fs::path& loader);
+  Application(const CaptureSettings& settings, const fs::path& loader, bool traces_level_zero);
 
   /// The plan's disk limit and kernels come from the settings. Only the first run's stdout is passed on.
-  Trace run(CapturePlan plan);
+  Trace run(CapturePlan plan, LaunchSink sink = {});
 
  private:
-  Variables variables(const fs::path& folder) const;
+  Variables variables(const fs::path& folder, const CapturePlan& plan) const;
 
   const CaptureSettings& settings_;
   bool preloads_;
+  bool traces_level_zero_;
   InputPosition input_;
   bool has_run_ = false;
 };

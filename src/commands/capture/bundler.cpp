@@ -3,7 +3,11 @@
 #include <cmath>
 
 #include "bundle/packing.hpp"
+#include "device/checker_device.hpp"
 #include "format/case_writer.hpp"
+#include "judge/alternatives.hpp"
+#include "reference/oclgrind_check.hpp"
+#include "source/kernel_signature.hpp"
 #include "source/program_text.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
@@ -21,7 +25,7 @@ std::optional<Device> device_like(const std::vector<Device>& devices, const Seen
   for (const Device& device : devices) {
     const DeviceIdentity& identity = device.identity;
     if (trim(identity.platform) != trim(seen.platform) || trim(identity.name) != trim(seen.name) ||
-        trim(identity.driver_version) != trim(seen.driver_version)) {
+        (!seen.driver_version.empty() && trim(identity.driver_version) != trim(seen.driver_version))) {
       continue;
     }
     if (real_path(identity.library) == real_path(seen.library)) return device;
@@ -39,13 +43,42 @@ bool computes_in_half(const CaseDraft& draft) {
          contains(searchable_code(draft.subject, draft.variant()), "cl_khr_fp16");
 }
 
+/// Nothing unless every driver would read them so. Level Zero cannot be asked, so SPIR-V's word is always taken.
+std::optional<std::vector<Parameter>> parameters_in(const KernelSignature& kernel, bool must_be_sure) {
+  std::vector<Parameter> parameters;
+  for (const KernelParameter& read : kernel.parameters) {
+    if (must_be_sure && (!read.sure || read.kind == ParameterKind::unknown)) return std::nullopt;
+    parameters.push_back({read.name, read.kind == ParameterKind::sampler ? "sampler_t" : "", read.type,
+                          read.kind == ParameterKind::buffer || read.kind == ParameterKind::image,
+                          read.kind == ParameterKind::local, read.is_read_only || read.is_constant});
+  }
+  return parameters;
+}
+
+CapturedBundle entry_for(const CaseDraft& draft) {
+  return {.subject = draft.portion.words,
+          .kernel = draft.portion.kernel.name,
+          .launch = draft.portion.launch,
+          .notes = draft.notes};
+}
+
 }  // namespace
 
 Bundler::Bundler(const CaptureSettings& settings, const Templates& templates, CaptureResult& result)
     : settings_(settings), templates_(templates), result_(result) {
-  installed_ = runner_.survey(find_drivers(settings.icds)).devices;
-  if (settings.has_reference()) {
-    references_ = choose_devices(runner_.survey(find_drivers(settings.reference_icds)), settings.references);
+  const bool wants_both = settings.icds.empty() && settings.api == Api::opencl;
+  std::vector<Driver> drivers =
+      settings.api == Api::opencl ? find_drivers(settings.icds) : find_level_zero_drivers(settings.icds);
+  for (const Driver& driver : wants_both ? find_level_zero_drivers({}) : std::vector<Driver>())
+    drivers.push_back(driver);
+  installed_ = runner_.survey(drivers).devices;
+  if (names_only_checker(settings.references) && settings.reference_icds.empty()) {
+    references_ = {checker_device()};
+  } else if (settings.has_reference()) {
+    std::vector<Driver> candidates = find_drivers(settings.reference_icds);
+    if (const auto oclgrind = settings.reference_icds.empty() ? find_oclgrind() : std::nullopt)
+      candidates.push_back(*oclgrind);
+    references_ = choose_devices(runner_.survey(candidates), settings.references);
     for (std::size_t index = 0; settings.references.empty() && index < settings.reference_icds.size(); ++index) {
       const Device device = choose_devices(runner_.survey(find_drivers({settings.reference_icds[index]})), {}).at(0);
       if (find_by(references_, &Device::identity, device.identity) == nullptr) references_.push_back(device);
@@ -56,6 +89,10 @@ Bundler::Bundler(const CaptureSettings& settings, const Templates& templates, Ca
 
 fs::path Bundler::loader() const {
   return installed_.empty() ? "" : installed_[0].loader_path;
+}
+
+bool Bundler::has_level_zero_device() const {
+  return std::ranges::any_of(installed_, [](const Device& device) { return device.driver.api == Api::level_zero; });
 }
 
 const Device* Bundler::find_device(const SeenDevice& seen) {
@@ -72,39 +109,84 @@ const Device* Bundler::find_device(const SeenDevice& seen) {
   return device ? &*device : nullptr;
 }
 
+const CaseDraft& Bundler::program_of(const Trace& trace, const std::vector<std::uint64_t>& builds) {
+  const auto known = programs_.find(builds);
+  return known != programs_.end() ? known->second : programs_[builds] = draft_program(trace, builds);
+}
+
 CaseDraft Bundler::draft_build(const Trace& trace, std::uint64_t build) {
   CaseDraft draft = draft_program(trace, {build});
   draft.variant().timeout_seconds = allowed_seconds(trace);
   return draft;
 }
 
-CaseDraft Bundler::draft_launches(const Trace& trace, const SavedLaunches& launches) {
+const std::vector<Parameter>& Bundler::parameters_of(const Trace& trace, const KernelRecord& kernel) {
+  const auto [entry, is_new] = signatures_.try_emplace(kernel.build);
+  Signatures& known = entry->second;
+  if (known.contains(kernel.name)) return known[kernel.name];
+  const Case& alone = program_of(trace, {kernel.build}).subject;
+  const Program& program = alone.variants[0].program;
+  const bool is_level_zero = kernel.device.platform == kLevelZeroPlatform;
+  if (is_new && (program.language == Language::opencl_c || is_level_zero)) {
+    for (const KernelSignature& read : kernel_signatures(alone, program)) {
+      if (auto parameters = parameters_in(read, !is_level_zero)) known[read.name] = std::move(*parameters);
+    }
+  }
+  const Device* device = find_device(kernel.device);
+  if (known.contains(kernel.name) || device == nullptr || is_level_zero) return known[kernel.name];
+
+  // One probe serves all the kernels of a program.
+  Strings names{kernel.name};
+  for (const DistinctKernel& other : trace.kernels) {
+    if (other.record.build == kernel.build && !known.contains(other.record.name) && !has(names, other.record.name))
+      names.push_back(other.record.name);
+  }
+  Signatures told = probe_.read(alone, names, *device, allowed_seconds(trace)).value_or(Signatures{});
+  for (const std::string& name : names) known[name] = told[name];
+  return known[kernel.name];
+}
+
+Checker& Bundler::checker_for(const CaseDraft& draft) {
+  constexpr std::size_t kMostCheckers = 8;
+  const std::uint64_t build = draft.portion.kernel.build;
+  const auto known = std::ranges::find(checkers_, build, [](const auto& entry) { return entry.first; });
+  if (known != checkers_.end()) {
+    checkers_.splice(checkers_.begin(), checkers_, known);
+    return checkers_.front().second;
+  }
+  const Device* device = find_device(draft.portion.kernel.device);
+  // Only a run tells the size of the device's sub-groups.
+  const Run run =
+      device != nullptr && uses_sub_groups(draft.subject, draft.variant()) ? replay(draft.subject, device) : Run{};
+  const bool takes_on = device != nullptr && device->driver.api == Api::opencl;
+  if (checkers_.size() == kMostCheckers) checkers_.pop_back();
+  return checkers_
+      .emplace_front(
+          build, Checker(runner_.settings(), checker_settings_for(takes_on ? device->properties : Properties(), run)))
+      .second;
+}
+
+CaseDraft Bundler::draft_launches(const Trace& trace, const SavedLaunches& launches, Commands commands) {
   std::vector<std::uint64_t> builds;
   for (const SavedLaunch* launch : launches) {
     const LaunchRecord& record = launch->record;
     if (!record.obstacle.empty()) throw NotCapturable(record.obstacle);
     if (!has(builds, record.kernel.build)) builds.push_back(record.kernel.build);
   }
-  CaseDraft draft = draft_program(trace, builds);
+  CaseDraft draft = program_of(trace, builds);
   draft.variant().timeout_seconds = allowed_seconds(trace);
-
-  // One probe serves all the kernels of a program.
-  const Device* device = find_device(launches[0]->record.kernel.device);
-  Signatures signatures;
-  for (const std::uint64_t build : builds) {
-    const auto [known, is_new] = signatures_.try_emplace(build);
-    if (is_new && device != nullptr) {
-      Strings kernels;
-      for (const SavedLaunch& launch : trace.launches) {
-        const KernelRecord& kernel = launch.record.kernel;
-        if (kernel.build == build && !has(kernels, kernel.name)) kernels.push_back(kernel.name);
-      }
-      const Case alone = draft_program(trace, {build}).subject;
-      known->second = probe_.read(alone, kernels, *device, allowed_seconds(trace)).value_or(Signatures{});
-    }
-    for (const auto& [name, parameters] : known->second) signatures[draft.name_in_case({0, build, name})] = parameters;
+  draft.portion = portion_of(launches);
+  if (launches.empty()) draft.application = fs::path(settings_.application[0]).filename();
+  for (const auto& [id, command] : trace.commands) {
+    if (draft.portion.kernel.device.name.empty()) draft.portion.kernel.device = command.device;
   }
-  add_launches(draft, launches, signatures);
+
+  const Device* device = find_device(draft.portion.kernel.device);
+  Signatures signatures;
+  for (const SavedLaunch* launch : launches)
+    signatures[draft.name_in_case(launch->record.kernel)] = parameters_of(trace, launch->record.kernel);
+  commands == Commands::kept ? add_commands(draft, trace, launches, signatures)
+                             : add_launches(draft, launches, signatures);
   if (device != nullptr && device->has_extension("cl_khr_fp16") && computes_in_half(draft)) {
     draft.variant().requirements.extensions.emplace_back("cl_khr_fp16");
   }
@@ -119,14 +201,15 @@ Run Bundler::replay(const Case& subject, const Device* device, RunOptions option
     settings_.on_progress(fmt::format("{}: {} on {}", subject.name, activity, device->identity.name));
   };
   Run run = runner_.run(subject, subject.variants[0], *device, options);
-  run.environment = runner_.environment_of(subject.variants[0], *device);
+  if (!options.keep_worker) run.environment = runner_.environment_of(subject.variants[0], *device);
   return run;
 }
 
-void Bundler::complete(CaseDraft& draft, const std::string& name, const std::string& title, const SeenDevice& device) {
+void Bundler::complete(CaseDraft& draft, const std::string& title) {
   const std::string& application = draft.application;
+  const SeenDevice& device = draft.portion.kernel.device;
   Case& subject = draft.subject;
-  subject.name = name;
+  subject.name = draft.portion.name;
   subject.title = application + ": " + title;
   subject.reported_on = {device.name, device.platform + " " + device.driver_version};
   subject.tags = {"captured"};
@@ -139,14 +222,25 @@ void Bundler::complete(CaseDraft& draft, const std::string& name, const std::str
   subject = regenerate_case(subject);
 }
 
-void Bundler::write(const CaseDraft& draft, std::vector<Run> runs, CapturedBundle bundle) {
+void Bundler::hand_over(const CaseDraft& draft, Suspicion suspicion) {
+  CapturedBundle& entry = result_.bundles.emplace_back(entry_for(draft));
+  entry.content = draft.subject;
+  entry.suspicion = suspicion;
+  entry.code = draft.code;
+  if (const Device* device = find_device(draft.portion.kernel.device)) entry.device = *device;
+}
+
+void Bundler::write(const CaseDraft& draft, std::vector<Run> runs, std::string replay,
+                    std::optional<bool> shows_failure) {
+  CapturedBundle bundle = entry_for(draft);
+  bundle.replay = std::move(replay);
+  bundle.shows_failure = shows_failure;
   bundle.path = settings_.folder / (draft.subject.name + ".zip");
   for (int number = 2; fs::exists(bundle.path); ++number) {
     bundle.path = settings_.folder / fmt::format("{}-{}.zip", draft.subject.name, number);
   }
   settings_.on_progress("writing " + bundle.path.string());
   bundle.outcome = runs.at(0).outcome;
-  bundle.notes = draft.notes;
   if (runs[0].set_up_is_broken())
     bundle.notes.emplace_back("a trivial kernel fails here too, so the set-up is suspect");
   fs::create_directories(settings_.folder);
@@ -167,18 +261,18 @@ void Bundler::attempt(const std::string& subject, const std::function<void()>& w
   }
 }
 
-std::string describe(const SavedLaunches& launches) {
-  const LaunchRecord& first = launches.at(0)->record;
-  if (first.number == 0) return "the arguments of " + first.kernel.name;
-  if (launches.size() == 1) return fmt::format("launch {} of {}", first.number, first.kernel.name);
-  return fmt::format("launches {} to {}", first.number, launches.back()->record.number);
-}
-
-std::string case_name(const SavedLaunches& launches) {
-  const LaunchRecord& first = launches.at(0)->record;
-  if (launches.size() > 1) return fmt::format("{:04}-to-{:04}", first.number, launches.back()->record.number);
-  return fmt::format("{:04}-{}", first.number,
-                     is_identifier(first.kernel.name) ? first.kernel.name.substr(0, 80) : slug(first.kernel.name, 80));
+Portion portion_of(const SavedLaunches& launches) {
+  if (launches.empty()) return {"transfers", "the transfers"};
+  const LaunchRecord& first = launches[0]->record;
+  const std::string& kernel = first.kernel.name;
+  const std::uint64_t last = launches.back()->record.number;
+  if (launches.size() > 1) {
+    return {fmt::format("{:04}-to-{:04}", first.number, last), fmt::format("launches {} to {}", first.number, last),
+            first.kernel, first.number};
+  }
+  return {fmt::format("{:04}-{}", first.number, is_identifier(kernel) ? kernel.substr(0, 80) : slug(kernel, 80)),
+          first.number == 0 ? "the arguments of " + kernel : fmt::format("launch {} of {}", first.number, kernel),
+          first.kernel, first.number};
 }
 
 }  // namespace clrepro

@@ -1,7 +1,11 @@
 #include "commands/capture/capture.hpp"
 
+#include "commands/capture/case_memory.hpp"
 #include "commands/capture/failures.hpp"
+#include "commands/capture/launch_comparison.hpp"
 #include "commands/capture/reference.hpp"
+#include "format/case_writer.hpp"
+#include "judge/comparison.hpp"
 #include "judge/wording.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
@@ -52,28 +56,54 @@ void expose_unseen_writes(Bundler& bundler, CaseDraft& draft, const Device* devi
 }
 
 void bundle_observed(Bundler& bundler, CaseDraft draft, const SavedLaunches& launches) {
-  const LaunchRecord& first = launches[0]->record;
-  const Device* device = bundler.find_device(first.kernel.device);
+  const Device* device = bundler.find_device(draft.portion.kernel.device);
+  std::optional<Strings>& printed = draft.variant().expected.printed_lines;
+  if (printed && printed->empty()) printed.reset();
+  // Another thread's lines would be among them, and are not ours to pass on.
+  if (printed && compare_printed_lines(*printed, split_lines(bundler.replay(draft.subject, device).printed))) {
+    printed.reset();
+    draft.notes.emplace_back("the printed lines are not expected, for the replay printed others");
+  }
   const bool is_observed = draft.variant().expected.origin == Origin::observed;
-  if (is_observed && std::none_of(launches.begin(), launches.end(), changed_memory)) {
+  if (is_observed && !printed && !launches.empty() && std::none_of(launches.begin(), launches.end(), changed_memory)) {
     expose_unseen_writes(bundler, draft, device);
   }
   for (const SavedLaunch* launch : launches) {
     if (launch->has_outputs()) continue;
     draft.notes.push_back(fmt::format(
-        "nothing is expected, for the outputs of {} are missing: {}", describe({launch}),
+        "nothing is expected, for the outputs of {} are missing: {}", portion_of({launch}).words,
         launch->end && !launch->end->obstacle.empty() ? launch->end->obstacle : "it was not seen to end well"));
   }
-  Bundler::complete(draft, case_name(launches), describe(launches), first.kernel.device);
+  Bundler::complete(draft, draft.portion.words);
   const Run run = bundler.record(draft.subject, device);
   const char* passed = is_observed ? "it replays to the same values" : "it replays to the end";
-  bundler.write(draft, {run},
-                {"", describe(launches), first.kernel.name, first.number, run.outcome, std::nullopt,
-                 run.outcome == Outcome::pass ? passed : "in the replay, " + describe(run)});
+  bundler.write(draft, {run}, run.outcome == Outcome::pass ? passed : "in the replay, " + describe(run));
 }
 
 void bundle_draft(Bundler& bundler, CaseDraft draft, const SavedLaunches& launches) {
-  (bundler.settings().has_reference() ? compare_with_reference : bundle_observed)(bundler, std::move(draft), launches);
+  if (!bundler.settings().has_reference()) return bundle_observed(bundler, std::move(draft), launches);
+  draft.subject = regenerate_case(draft.subject);
+  const Agreement agreement = compare_with_reference(bundler, std::move(draft));
+  if (agreement != Agreement::set_apart) bundler.result().launches_compared += launches.size();
+  if (agreement == Agreement::exact || agreement == Agreement::lawful) ++bundler.result().agreeing;
+}
+
+/// False, with a note, when a case cannot hold the commands.
+bool bundle_commands(Bundler& bundler, const Trace& trace, const SavedLaunches& launches) {
+  const auto give_up = [&](const char* reason) {
+    bundler.result().notes.push_back(std::string("the queues, events and transfers could not be kept: ") + reason);
+    return false;
+  };
+  try {
+    CaseDraft draft = bundler.draft_launches(trace, launches, Bundler::Commands::kept);
+    regenerate_case(draft.subject);
+    bundler.attempt(draft.portion.words, [&] { bundle_draft(bundler, draft, launches); });
+    return true;
+  } catch (const NotCapturable& obstacle) {
+    return give_up(obstacle.what());
+  } catch (const UserError& error) {
+    return give_up(error.what());
+  }
 }
 
 void bundle_launches(Bundler& bundler, const Trace& trace, const SavedLaunches& launches) {
@@ -81,7 +111,7 @@ void bundle_launches(Bundler& bundler, const Trace& trace, const SavedLaunches& 
   if (launches.size() == 1 && (first.end ? first.end->error != 0 : trace.died())) {
     return bundle_failed_launch(bundler, trace, first);
   }
-  bundler.attempt(describe(launches),
+  bundler.attempt(portion_of(launches).words,
                   [&] { bundle_draft(bundler, bundler.draft_launches(trace, launches), launches); });
 }
 
@@ -98,14 +128,14 @@ void bundle_range(Bundler& bundler, const Trace& trace) {
     }
     stretches.back().push_back(all.emplace_back(&launch));
   }
+  const bool has_one_device = std::ranges::all_of(
+      all, [&](const SavedLaunch* launch) { return launch->record.kernel.device == all[0]->record.kernel.device; });
+  if (!all.empty() && !trace.commands.empty() && has_one_device && bundle_commands(bundler, trace, all)) return;
   if (stretches.size() > 1) {
     try {
-      for (const SavedLaunch* launch : all) {
-        if (launch->record.kernel.device != all[0]->record.kernel.device)
-          throw NotCapturable("it uses several devices");
-      }
+      if (!has_one_device) throw NotCapturable("it uses several devices");
       const CaseDraft draft = bundler.draft_launches(trace, all);
-      return bundler.attempt(describe(all), [&] { bundle_draft(bundler, draft, all); });
+      return bundler.attempt(portion_of(all).words, [&] { bundle_draft(bundler, draft, all); });
     } catch (const NotCapturable& obstacle) {
       bundler.result().notes.push_back(
           fmt::format("the range is split into {} cases: {}", stretches.size(), obstacle.what()));
@@ -149,16 +179,58 @@ void check_choice(const CaptureSettings& settings, const Trace& trace, CaptureRe
   result.notes.insert(result.notes.end(), misses.begin(), misses.end());
 }
 
+/// An application that launches nothing may still meet a bug in a copy or a mapping.
+void capture_transfers(Bundler& bundler, Application& application, const Trace& first) {
+  const CaptureSettings& settings = bundler.settings();
+  if (first.launch_count > 0 || !first.has_transfers || !settings.kernels.empty() || first.was_stopped) return;
+  if (settings.once) {
+    return bundler.result().not_captured.push_back({"the transfers", "they need a second run, which --once forbids"});
+  }
+  settings.on_news("clrepro: the application launched no kernel; running it a second time to save its transfers.");
+  bundler.result().application_runs = 2;
+  const Trace second = application.run({.saving = Saving::every_launch, .last_launch = 0, .keeps_commands = true});
+  if (!bundle_commands(bundler, second, {}))
+    bundler.result().not_captured.push_back({"the transfers", "a case cannot hold them"});
+}
+
 Trace capture_chosen(Bundler& bundler, Application& application) {
   const CaptureSettings& settings = bundler.settings();
-  const bool is_range = settings.first_launch != 0;
-  Trace trace =
-      application.run(is_range ? CapturePlan{Saving::every_launch, settings.first_launch, settings.last_launch}
-                               : CapturePlan{Saving::first_of_each});
+  if (settings.first_launch != 0) {
+    Trace trace = application.run({.saving = Saving::every_launch,
+                                   .first_launch = settings.first_launch,
+                                   .last_launch = settings.last_launch,
+                                   .keeps_commands = settings.is_range});
+    check_choice(settings, trace, bundler.result());
+    bundle_range(bundler, trace);
+    return trace;
+  }
+  Trace trace = application.run({Saving::first_of_each});
   check_choice(settings, trace, bundler.result());
-  (is_range ? bundle_range : bundle_first_launches)(bundler, trace);
+  bundle_first_launches(bundler, trace);
   if (settings.all) bundle_failed_builds(bundler, trace);
+  capture_transfers(bundler, application, trace);
   return trace;
+}
+
+Trace compare_every_launch(Bundler& bundler, Application& application) {
+  LaunchComparison comparison(bundler);
+  Trace trace = application.run(
+      {.saving = Saving::streamed, .checks_host = true},
+      [&](const Trace& so_far, SavedLaunch launch) { return comparison.take(so_far, std::move(launch)); });
+  if (!trace.was_stopped) {
+    check_choice(bundler.settings(), trace, bundler.result());
+    if (!bundler.result().wrong_launch) bundle_failures(bundler, trace);
+    capture_transfers(bundler, application, trace);
+  }
+  comparison.finish(trace);
+  return trace;
+}
+
+Trace run_as_asked(Bundler& bundler, Application& application) {
+  const CaptureSettings& settings = bundler.settings();
+  if (settings.list) return application.run({});
+  if (settings.has_reference() && settings.first_launch == 0) return compare_every_launch(bundler, application);
+  return settings.chooses_launches() ? capture_chosen(bundler, application) : catch_failures(bundler, application);
 }
 
 }  // namespace
@@ -166,18 +238,29 @@ Trace capture_chosen(Bundler& bundler, Application& application) {
 CaptureResult capture(const CaptureSettings& settings, const Templates& templates) {
   CaptureResult result;
   Bundler bundler(settings, templates, result);
-  Application application(settings, bundler.loader());
-  const Trace trace = settings.list                 ? application.run({})
-                      : settings.chooses_launches() ? capture_chosen(bundler, application)
-                                                    : catch_failures(bundler, application);
+  Application application(settings, bundler.loader(), bundler.has_level_zero_device());
+  const Trace trace = run_as_asked(bundler, application);
   result.status = trace.status;
   result.timed_out = trace.timed_out;
+  result.was_stopped |= trace.was_stopped;
   result.layer_was_loaded = trace.layer_was_loaded;
   result.launch_count = trace.launch_count;
   result.kernels = trace.kernels;
   result.failures = describe_failures(trace);
+  result.host_findings = bundler.host_findings().in_words(trace);
   result.notes.insert(result.notes.end(), trace.notes.begin(), trace.notes.end());
   return result;
+}
+
+std::string describe_coverage(const CaptureResult& result) {
+  std::string text = fmt::format("{} of {} {} compared with the reference", result.launches_compared,
+                                 result.launch_count, result.launch_count == 1 ? "launch was" : "launches were");
+  if (result.wrong_launch) {
+    text += fmt::format(". Launch {}, of {}, is the first wrong one", result.wrong_launch->number,
+                        result.wrong_launch->kernel.name);
+  }
+  const std::uint64_t rest = result.launch_count - result.launches_compared;
+  return rest == 0 ? text + "." : fmt::format("{}. Nothing is known of the other {}.", text, rest);
 }
 
 }  // namespace clrepro

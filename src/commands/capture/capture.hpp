@@ -3,36 +3,51 @@
 #include <functional>
 
 #include "commands/capture/trace.hpp"
+#include "model/device.hpp"
 #include "model/run.hpp"
+#include "os/clock.hpp"
+#include "protocol/program_change.hpp"
 #include "report/templates.hpp"
 
 namespace clrepro {
 
 struct CaptureSettings {
   Strings application;  ///< the program and its arguments
-  fs::path folder;
+  fs::path folder;      ///< empty: no bundle is written, and the caller gives the verdict on the cases
   bool once = false;
   bool all = false;
   bool list = false;
   Strings kernels;
   std::uint64_t first_launch = 0;  ///< 0 when no launches are chosen
   std::uint64_t last_launch = 0;
+  bool is_range = false;  ///< the commands around the launches are kept too
   Strings references;
   Strings reference_icds;
   Tolerance tolerance;  ///< none given: the default for each type
   Strings icds;
+  Api api = Api::opencl;  ///< of `icds`
   std::optional<double> timeout_seconds;
   std::uint64_t disk_limit = 4'000'000'000;
   bool keep_caches = false;
   bool save_binaries = true;
   bool preload = false;
   bool keep_stdout_clear = false;
+  bool is_quiet = false;             ///< the application's stdout is discarded
+  bool checks_every_launch = false;  ///< the checker sees each one, whatever the references are
+  bool may_idle = false;             ///< only a call that takes too long is a hang
+  bool outlasts_interrupt = false;   ///< Ctrl-C stops the application, and what was found stands
+  std::optional<Deadline> deadline;
+  std::optional<double> seconds_after_wrong_launch;  ///< for which it may still run; without a limit by default
+  ProgramChange change;
   std::function<void(const std::string&)> on_progress;
   std::function<void(const std::string&)> on_news;  ///< what the user should read before the end
 
   bool has_reference() const { return !references.empty() || !reference_icds.empty(); }
   bool chooses_launches() const { return all || !kernels.empty() || first_launch != 0 || has_reference(); }
 };
+
+/// Why a case was made for the caller to judge.
+enum class Suspicion { wrong_result, failure, hosts_mistake, kernels_fault };
 
 struct CapturedBundle {
   fs::path path;
@@ -43,6 +58,10 @@ struct CapturedBundle {
   std::optional<bool> shows_failure;   ///< whether that is the application's failure, if it had one
   std::string replay;                  ///< the same in words
   Strings notes;
+  Case content;  ///< these four are set in place of the path when there is no folder
+  Suspicion suspicion = Suspicion::failure;
+  std::optional<Device> device;
+  std::string code;  ///< of its program, as the application gave it
 };
 
 /// A launch or build that has no bundle.
@@ -62,10 +81,16 @@ struct CaptureResult {
   std::vector<CapturedBundle> bundles;
   std::vector<LeftOut> not_captured;
   std::vector<LeftOut> set_apart;  ///< they differ from the reference, and are not to be blamed for it
-  std::size_t agreeing = 0;        ///< with the reference
+  std::size_t agreeing = 0;        ///< kernels, with the reference
+  std::uint64_t launches_compared = 0;
+  std::optional<LaunchRecord> wrong_launch;  ///< the first
+  std::vector<Finding> host_findings;
+  bool was_stopped = false;
   Strings notes;
 };
 
 CaptureResult capture(const CaptureSettings& settings, const Templates& templates);
+/// How many launches of how many were compared, in sentences.
+std::string describe_coverage(const CaptureResult& result);
 
 }  // namespace clrepro

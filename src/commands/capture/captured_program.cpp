@@ -185,7 +185,13 @@ CaseDraft draft_program(const Trace& trace, const std::vector<std::uint64_t>& bu
   CaseDraft draft{{"captured"}};
   Variant& variant = draft.subject.variants.emplace_back();
   ProgramDrafter drafter(trace, draft);
-  variant.program = drafter.program_of(builds.at(0));
+  if (builds.empty()) {
+    draft.subject.files[variant.program.file] =
+        Blob("// The application launched no kernel.\nkernel void unused(void) {}\n");
+  } else {
+    variant.program = drafter.program_of(builds[0]);
+    draft.code = trace.builds.at(builds[0]).code;
+  }
   for (std::size_t index = 1; index < builds.size(); ++index) {
     variant.more_programs.push_back(drafter.program_of(builds[index]));
     variant.more_programs.back().name = draft.program_names[builds[index]] = fmt::format("program{}", index + 1);

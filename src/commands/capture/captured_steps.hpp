@@ -10,8 +10,7 @@ using SavedLaunches = std::vector<const SavedLaunch*>;
 /// Adds the memory and steps of these launches to a draft. Whatever else changed the memory between two of them
 /// becomes a write. If all have outputs, those are the expected values.
 void add_launches(CaseDraft& draft, const SavedLaunches& launches, const Signatures& signatures);
-
-/// Packed lanes, as a fill if they are all the same.
-Data data_of(const Blob& lanes, Scalar scalar);
+/// The same, with the trace's own queues, events and transfers. What the host read is expected too.
+void add_commands(CaseDraft& draft, const Trace& trace, const SavedLaunches& launches, const Signatures& signatures);
 
 }  // namespace clrepro

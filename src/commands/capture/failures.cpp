@@ -6,7 +6,9 @@
 #include <cmath>
 
 #include "bundle/redactor.hpp"
+#include "judge/check_outcome.hpp"
 #include "judge/wording.hpp"
+#include "model/api.hpp"
 #include "model/opencl_names.hpp"
 #include "util/lookup.hpp"
 
@@ -26,7 +28,7 @@ struct Symptom {
 };
 
 std::string error_words(const std::string& call, std::int32_t error) {
-  return fmt::format("{} returned {}", call, kErrorCodes.full_name_of(error));
+  return fmt::format("{} returned {}", call, error > 0 ? error_name(error) : kErrorCodes.full_name_of(error));
 }
 
 Symptom death_of(const Trace& trace, bool is_in_build) {
@@ -50,25 +52,54 @@ bool shows(const Symptom& symptom, const Run& run) {
   return run.outcome != Outcome::timeout || (run.failure->site.stage == Stage::build) == symptom.is_in_build;
 }
 
-void replay_failure(Bundler& bundler, CaseDraft& draft, const std::string& name, const SeenDevice& device,
-                    const Symptom& symptom, CapturedBundle bundle) {
+/// What the checker makes of a launch that failed.
+struct CheckersView {
+  bool clears_kernel = true;
+  std::string words;
+  Suspicion suspicion = Suspicion::failure;
+};
+
+CheckersView ask_checker(Bundler& bundler, const Trace& trace, const CaseDraft& draft, const LaunchRecord& launch) {
+  HostFindings& findings = bundler.host_findings();
+  const std::vector<Parameter>& parameters = bundler.parameters_of(trace, launch.kernel);
+  findings.learn_names(launch, parameters);
+  CheckersView of_host{false, "it is a mistake in the host code", Suspicion::hosts_mistake};
+  if (findings.check_arguments(launch, parameters)) return of_host;
+  const Run checked = bundler.checker_for(draft).check(draft.subject, draft.variant());
+  if (findings.check_arguments(launch, parameters, &checked)) return of_host;
+  if (launch.number == 0) return {};  // its data are placeholders
+  if (shows_fault(*checked.check)) {
+    if (findings.check_memory(launch, draft.variant(), *checked.check)) return of_host;
+    const Finding& fault = checked.check->findings[0];
+    return {false, fmt::format("the kernel has a fault at line {}: {}", fault.line, fault.text)};
+  }
+  if (checked.check->is_whole()) return {true, "the checker finds nothing wrong with the launch"};
+  return {false, "whose fault it is stays open, for the checker could not check the launch: " +
+                     checked.check->unchecked->text};
+}
+
+void replay_failure(Bundler& bundler, CaseDraft& draft, const Symptom& symptom, const CheckersView& view = {}) {
   if (symptom.outcome == Outcome::timeout) {
     constexpr double kSecondsToStartCold = 2;
     draft.variant().timeout_seconds = std::ceil(*bundler.settings().timeout_seconds) + kSecondsToStartCold;
   }
-  Bundler::complete(draft, name, fmt::format("{} ({})", symptom.words, bundle.subject), device);
-  const Run run = bundler.record(draft.subject, bundler.find_device(device));
-  if (run.outcome == Outcome::not_run) {
-    bundle.replay = "it was not replayed: " + run.reason;
-  } else if (run.outcome == Outcome::unsupported) {
-    bundle.replay = "the driver is right to refuse it: " + run.reason;
-  } else if (bundle.shows_failure.emplace(shows(symptom, run))) {
-    bundle.replay = "the failure shows outside the application: " + describe(run);
-  } else {
-    bundle.replay =
-        "the failure does not show outside the application" + (run.failed() ? "; instead, " + describe(run) : "");
-  }
-  bundler.write(draft, {run}, std::move(bundle));
+  if (!view.words.empty()) draft.notes.push_back(view.words);
+  Bundler::complete(draft, fmt::format("{} ({})", symptom.words, draft.portion.words));
+  if (bundler.hands_over()) return bundler.hand_over(draft, view.suspicion);
+  const Run run = bundler.record(draft.subject, bundler.find_device(draft.portion.kernel.device));
+  if (run.outcome == Outcome::not_run) return bundler.write(draft, {run}, "it was not replayed: " + run.reason);
+  if (run.outcome == Outcome::unsupported)
+    return bundler.write(draft, {run}, "the driver is right to refuse it: " + run.reason);
+  // The usual words for a crash or a hang name the driver.
+  const bool may_name_driver = view.clears_kernel || run.outcome == Outcome::api_error;
+  const std::string what =
+      may_name_driver ? describe(run) : fmt::format("the replay ends in a {}", name_of(run.outcome));
+  const bool is_shown = shows(symptom, run);
+  bundler.write(draft, {run},
+                is_shown
+                    ? "the failure shows outside the application: " + what
+                    : "the failure does not show outside the application" + (run.failed() ? "; instead, " + what : ""),
+                is_shown);
 }
 
 bool is_refused_argument(const ErrorRecord& error) {
@@ -100,8 +131,7 @@ std::string suspect_kernels(const Trace& trace, std::uint64_t first) {
 
 void bundle_launch(Bundler& bundler, const Trace& trace, const SavedLaunch& launch, const Symptom& symptom,
                    const std::string& note = "") {
-  const SavedLaunches launches{&launch};
-  bundler.attempt(describe(launches), [&] {
+  bundler.attempt(portion_of({&launch}).words, [&] {
     SavedLaunch placed = launch;
     KernelRecord& kernel = placed.record.kernel;
     if (kernel.device.name.empty() && trace.builds.contains(kernel.build))
@@ -109,8 +139,9 @@ void bundle_launch(Bundler& bundler, const Trace& trace, const SavedLaunch& laun
     CaseDraft draft = bundler.draft_launches(trace, {&placed});
     draft.variant().expected = {};
     if (!note.empty()) draft.notes.push_back(note);
-    replay_failure(bundler, draft, case_name(launches), kernel.device, symptom,
-                   {"", describe(launches), kernel.name, launch.record.number});
+    CheckersView view = ask_checker(bundler, trace, draft, placed.record);
+    view.clears_kernel &= trace.mistakes.empty();
+    replay_failure(bundler, draft, symptom, view);
   });
 }
 
@@ -176,8 +207,8 @@ void bundle_failed_builds(Bundler& bundler, const Trace& trace) {
       logged.build_log = log;
       Redactor(own_identity()).apply(logged);
       if (!trim(log).empty()) draft.subject.files["attachments/application-build.log"] = Blob(logged.build_log);
-      replay_failure(bundler, draft, fmt::format("build-{}", done.size()), trace.builds.at(build).device, symptom,
-                     {"", subject});
+      draft.portion = {fmt::format("build-{}", done.size()), subject, {.device = trace.builds.at(build).device}};
+      replay_failure(bundler, draft, symptom);
     });
   };
   for (const OpenCall& call : trace.open_calls) bundle(call.build, death_of(trace, true), "");
@@ -196,15 +227,22 @@ void bundle_failed_launch(Bundler& bundler, const Trace& trace, const SavedLaunc
   } else if (launch.end) {
     const std::int32_t error = launch.end->error;
     bundle_launch(bundler, trace, launch,
-                  {"the launch failed with " + kErrorCodes.full_name_of(error), Outcome::api_error, error});
+                  {"the launch failed with " + (error > 0 ? error_name(error) : kErrorCodes.full_name_of(error)),
+                   Outcome::api_error, error});
   } else {
     bundle_launch(bundler, trace, launch, death_of(trace, false));
   }
 }
 
+void bundle_failures(Bundler& bundler, const Trace& trace) {
+  bundle_failed_builds(bundler, trace);
+  if (!bundle_faulty_launches(bundler, trace) && first_suspect(trace) != 0) bundle_last_suspect(bundler, trace, trace);
+}
+
 Trace catch_failures(Bundler& bundler, Application& application) {
   const CaptureSettings& settings = bundler.settings();
-  Trace first = application.run({settings.once ? Saving::until_failure : Saving::nothing});
+  Trace first = application.run(
+      {.saving = settings.once ? Saving::until_failure : Saving::nothing, .checks_host = settings.once});
   const std::uint64_t suspect = first_suspect(first);
   const bool refused_argument = std::any_of(first.errors.begin(), first.errors.end(), is_refused_argument);
   std::optional<Trace> second;
@@ -212,7 +250,10 @@ Trace catch_failures(Bundler& bundler, Application& application) {
     settings.on_news(fmt::format("clrepro: {}. {} is at fault; running the application a second time to save the data.",
                                  describe_failures(first).back(),
                                  suspect != 0 ? suspect_kernels(first, suspect) : "A kernel's argument"));
-    second = application.run({Saving::until_failure, suspect != 0 ? suspect : UINT64_MAX});
+    second = application.run(
+        {.saving = Saving::until_failure, .first_launch = suspect != 0 ? suspect : UINT64_MAX, .checks_host = true});
+    first.sites = second->sites;
+    first.mistakes = second->mistakes;
     bundler.result().application_runs = 2;
     for (const std::string& note : second->notes) {
       if (!has(first.notes, note)) first.notes.push_back(note);

@@ -12,6 +12,8 @@ Strings describe_failures(const Trace& trace);
 void bundle_failed_builds(Bundler& bundler, const Trace& trace);
 /// Bundles a launch that failed or never ended.
 void bundle_failed_launch(Bundler& bundler, const Trace& trace, const SavedLaunch& launch);
+/// Bundles every failure of a run that saved each launch.
+void bundle_failures(Bundler& bundler, const Trace& trace);
 /// Runs the application, twice if need be, and bundles its failures. Returns the first run.
 Trace catch_failures(Bundler& bundler, Application& application);
 

@@ -3,6 +3,7 @@
 #include <CL/cl.h>
 #include <fmt/format.h>
 
+#include "commands/capture/case_memory.hpp"
 #include "judge/comparison.hpp"
 #include "judge/feature_refusals.hpp"
 #include "judge/wording.hpp"
@@ -24,6 +25,7 @@ Case expecting(Case subject, const Run& run, const Tolerance& given) {
     expected.data = data_of(values, memory.type.scalar);
     expected.tolerance = given;
   }
+  if (variant.expected.printed_lines) variant.expected.printed_lines = split_lines(run.printed);
   return subject;
 }
 
@@ -37,13 +39,19 @@ Run observed_run(const Variant& observed, const Variant& reference) {
             compare_memory(reference, *find_by(reference.expected.memory, &ExpectedMemory::name, seen.name), values))
       run.mismatches.push_back(std::move(*mismatch));
   }
+  if (!observed.expected.printed_lines) return run;
+  for (const std::string& line : *observed.expected.printed_lines) run.printed += line + "\n";
+  if (auto unmet = compare_printed_lines(*reference.expected.printed_lines, *observed.expected.printed_lines))
+    run.unmet.push_back(std::move(*unmet));
   return run;
 }
 
-/// The memories whose observed values miss what `reference` expects.
+/// The memories whose observed values miss what `reference` expects, and the printed lines if they do.
 Strings differing_memory(const Variant& observed, const Variant& reference) {
   Strings names;
-  for (const Mismatch& mismatch : observed_run(observed, reference).mismatches) names.push_back(mismatch.memory);
+  const Run run = observed_run(observed, reference);
+  for (const Mismatch& mismatch : run.mismatches) names.push_back(mismatch.memory);
+  if (!run.unmet.empty()) names.emplace_back("what it prints");
   return names;
 }
 
@@ -70,90 +78,135 @@ bool has_results(const Run& run) {
 }
 
 bool varies(Bundler& bundler, const Case& steady, const Device* device) {
-  return bundler.replay(steady, device, {kRoundsForVariation, std::nullopt, true}).outcome == Outcome::mismatch;
+  return bundler
+             .replay(steady, device,
+                     {.repeat = kRoundsForVariation,
+                      .stop_at_first_failure = true,
+                      .keep_worker = true,
+                      .keep_program = true})
+             .outcome == Outcome::mismatch;
 }
+
+/// Holds what the application got against the references, from the cheapest test to the dearest.
+class ReferenceCheck {
+ public:
+  ReferenceCheck(Bundler& bundler, CaseDraft draft)
+      : bundler_(bundler),
+        tolerance_(bundler.settings().tolerance),
+        draft_(std::move(draft)),
+        observed_(draft_.subject),
+        suspect_(bundler.find_device(draft_.portion.kernel.device)) {}
+
+  Agreement judge(const Run* checked) {
+    if (const std::optional<Agreement> settled = ask_references(checked)) return *settled;
+    const std::optional<Standing> standing = assess();
+    if (standing == Standing::lawful) return Agreement::lawful;
+    // No verdict could follow, and a later launch may be surely wrong.
+    if (standing == Standing::unsure && bundler_.hands_over())
+      return set_apart("it differs from the reference by an amount that OpenCL may allow");
+    allow_lawful_rounding(draft_.variant(), rounding_);
+    if (!bundler_.hands_over()) {
+      if (const char* reason = unsteadiness()) return set_apart(reason);
+    }
+    bundle();
+    return Agreement::differs;
+  }
+
+ private:
+  Agreement set_apart(const char* reason) {
+    bundler_.result().set_apart.push_back({draft_.portion.words, reason});
+    return Agreement::set_apart;
+  }
+
+  /// Nothing when all that could run it differ from the application.
+  std::optional<Agreement> ask_references(const Run* checked) {
+    std::string trouble = "the reference is the application's own device";
+    for (const Device& reference : bundler_.references()) {
+      if (suspect_ != nullptr && suspect_->identity == reference.identity) continue;
+      const Run run = reference.is_checker() && checked != nullptr
+                          ? *checked
+                          : run_on(reference, observed_, {.keep_worker = true, .keep_program = true});
+      if (!has_results(run)) {
+        trouble = fmt::format("it could not be compared on {}: {}", reference.identity.name, describe(run));
+        continue;
+      }
+      Case wanted = expecting(observed_, run, tolerance_);
+      Strings names =
+          run.outcome == Outcome::pass ? Strings{} : differing_memory(observed_.variants[0], wanted.variants[0]);
+      if (names.empty())
+        return witness_ == nullptr ? Agreement::exact : set_apart("the references disagree with each other");
+      if (witness_ != nullptr) continue;
+      witness_ = &reference;
+      differing_ = std::move(names);
+      draft_.subject = std::move(wanted);
+    }
+    if (witness_ == nullptr) throw NotCapturable(trouble);
+    return std::nullopt;
+  }
+
+  Run run_on(const Device& reference, const Case& subject, const RunOptions& options) {
+    if (reference.is_checker()) return bundler_.checker_for(draft_).check(subject, subject.variants[0]);
+    return bundler_.replay(fit_for(reference, subject), &reference, options);
+  }
+
+  std::optional<Standing> assess() {
+    if (!tolerance_.is_exact()) return std::nullopt;  // a tolerance from the command line is the user's own rule
+    Assessment assessment = assess_mismatch(bundler_.checker_for(draft_), draft_.subject, draft_.variant(),
+                                            observed_run(observed_.variants[0], draft_.variant()));
+    if (const auto caveat = caveat_of(assessment)) draft_.notes.push_back(*caveat);
+    if (assessment.standing) rounding_ = std::move(assessment.samples);
+    return assessment.standing;
+  }
+
+  /// Null when both devices repeat what they gave.
+  const char* unsteadiness() {
+    if (!witness_->is_checker() && varies(bundler_, fit_for(*witness_, draft_.subject), witness_))
+      return "its output varies from run to run on the reference";
+    const Run again = bundler_.replay(observed_, suspect_, {.keep_worker = true, .keep_program = true});
+    if (!has_results(again)) return nullptr;
+    Case steady = expecting(observed_, again, tolerance_);
+    allow_lawful_rounding(steady.variants[0], rounding_);
+    const bool is_steady =
+        differing_memory(observed_.variants[0], steady.variants[0]).empty() && !varies(bundler_, steady, suspect_);
+    return is_steady ? nullptr : "its output varies from run to run on the application's device";
+  }
+
+  void bundle() {
+    draft_.variant().expected.origin = Origin::reference;
+    draft_.notes.push_back("the expected values are those of " + describe(witness_->identity));
+    for (const std::string& name : differing_) {
+      const Memory* memory = find_by(draft_.variant().memory, &Memory::name, name);
+      if (memory != nullptr && memory->type == ElementType{} && tolerance_.is_exact())
+        draft_.notes.push_back(
+            name + " is compared byte by byte; if it holds floats or padding, the difference may be harmless");
+    }
+    Bundler::complete(draft_,
+                      fmt::format("{} differs from the reference in {}", draft_.portion.words, join(differing_, ", ")));
+    if (bundler_.hands_over()) return bundler_.hand_over(draft_, Suspicion::wrong_result);
+    const Run run = bundler_.record(draft_.subject, suspect_);
+    const bool shows = run.outcome == Outcome::mismatch;
+    bundler_.write(draft_, {run, bundler_.replay(fit_for(*witness_, draft_.subject), witness_)},
+                   (shows ? "it differs from the reference, outside the application too: "
+                          : "it differs from the reference; outside the application, ") +
+                       describe(run),
+                   shows);
+  }
+
+  Bundler& bundler_;
+  const Tolerance& tolerance_;
+  CaseDraft draft_;  ///< it comes to expect what the witness gave
+  const Case observed_;
+  const Device* suspect_;
+  const Device* witness_ = nullptr;
+  Strings differing_;
+  LawfulSamples rounding_{.samples = {{}}};
+};
 
 }  // namespace
 
-void compare_with_reference(Bundler& bundler, CaseDraft draft, const SavedLaunches& launches) {
-  CaptureResult& result = bundler.result();
-  const Tolerance& tolerance = bundler.settings().tolerance;
-  const KernelRecord& kernel = launches[0]->record.kernel;
-  const std::string subject = describe(launches);
-  const auto set_apart = [&](const std::string& reason) { result.set_apart.push_back({subject, reason}); };
+Agreement compare_with_reference(Bundler& bundler, CaseDraft draft, const Run* checked) {
   if (draft.variant().expected.origin != Origin::observed) throw NotCapturable("its outputs were not seen");
-  Bundler::complete(draft, case_name(launches), subject, kernel.device);
-  const Case observed = draft.subject;
-  const Device* suspect = bundler.find_device(kernel.device);
-
-  const Device* witness = nullptr;
-  Strings differing;
-  std::string trouble = "the reference is the application's own device";
-  for (const Device& reference : bundler.references()) {
-    if (suspect != nullptr && suspect->identity == reference.identity) continue;
-    const Run run = bundler.replay(fit_for(reference, observed), &reference);
-    if (!has_results(run)) {
-      trouble = fmt::format("it could not be compared on {}: {}", reference.identity.name, describe(run));
-      continue;
-    }
-    const Case wanted = expecting(observed, run, tolerance);
-    const Strings names = differing_memory(observed.variants[0], wanted.variants[0]);
-    if (names.empty()) {
-      if (witness != nullptr) return set_apart("the references disagree with each other");
-      ++result.agreeing;
-      return;
-    }
-    if (witness != nullptr) continue;
-    witness = &reference;
-    differing = names;
-    draft.subject = wanted;
-  }
-  if (witness == nullptr) throw NotCapturable(trouble);
-
-  // A tolerance from the command line is the user's own rule.
-  LawfulSamples rounding{.samples = {{}}};
-  if (tolerance.is_exact()) {
-    Checker checker({.sandbox = Sandbox::none()}, {.device = suspect == nullptr ? Properties() : suspect->properties});
-    Assessment assessment =
-        assess_mismatch(checker, draft.subject, draft.variant(), observed_run(observed.variants[0], draft.variant()));
-    if (assessment.standing == Standing::lawful) {
-      ++result.agreeing;
-      return;
-    }
-    if (const auto caveat = caveat_of(assessment)) draft.notes.push_back(*caveat);
-    if (assessment.standing) rounding = std::move(assessment.samples);
-  }
-  allow_lawful_rounding(draft.variant(), rounding);
-
-  if (varies(bundler, fit_for(*witness, draft.subject), witness))
-    return set_apart("its output varies from run to run on the reference");
-  // If the suspect does not repeat what it gave the application, its output varies too.
-  const Run again = bundler.replay(observed, suspect);
-  if (has_results(again)) {
-    Case steady = expecting(observed, again, tolerance);
-    allow_lawful_rounding(steady.variants[0], rounding);
-    if (!differing_memory(observed.variants[0], steady.variants[0]).empty() || varies(bundler, steady, suspect)) {
-      return set_apart("its output varies from run to run on the application's device");
-    }
-  }
-
-  draft.variant().expected.origin = Origin::reference;
-  draft.notes.push_back("the expected values are those of " + describe(witness->identity));
-  for (const std::string& name : differing) {
-    if (memory_named(draft.variant().memory, name).type == ElementType{} && tolerance.is_exact()) {
-      draft.notes.push_back(name +
-                            " is compared byte by byte; if it holds floats or padding, the difference may be harmless");
-    }
-  }
-  Bundler::complete(draft, case_name(launches),
-                    fmt::format("{} differs from the reference in {}", subject, join(differing, ", ")), kernel.device);
-  const Run run = bundler.record(draft.subject, suspect);
-  const bool shows = run.outcome == Outcome::mismatch;
-  bundler.write(draft, {run, bundler.replay(fit_for(*witness, draft.subject), witness)},
-                {"", subject, kernel.name, launches[0]->record.number, run.outcome, shows,
-                 (shows ? "it differs from the reference, outside the application too: "
-                        : "it differs from the reference; outside the application, ") +
-                     describe(run)});
+  return ReferenceCheck(bundler, std::move(draft)).judge(checked);
 }
 
 }  // namespace clrepro

@@ -4,7 +4,10 @@
 
 namespace clrepro {
 
-/// Replays launches on the reference devices, and bundles them if their outputs in the application differ for good.
-void compare_with_reference(Bundler& bundler, CaseDraft draft, const SavedLaunches& launches);
+enum class Agreement { exact, lawful, set_apart, differs };
+
+/// Replays a draft on the reference devices, and bundles it if what the application got differs for good. `checked` is
+/// the checker's run of it, if there is one. Throws NotCapturable when no reference can run it.
+Agreement compare_with_reference(Bundler& bundler, CaseDraft draft, const Run* checked = nullptr);
 
 }  // namespace clrepro

@@ -27,6 +27,11 @@ struct SavedLaunch {
   }
 };
 
+struct SavedContent {
+  ContentRecord record;
+  Blob bytes;
+};
+
 /// A call that never returned.
 struct OpenCall {
   std::string name;
@@ -47,15 +52,19 @@ struct Trace {
   std::vector<OpenCall> open_calls;
   std::uint64_t first_pending = 0;  ///< the oldest launch that may have been running when a process died; 0 for none
   Strings notes;
+  bool has_transfers = false;
+  bool was_stopped = false;  ///< by Ctrl-C or the budget, which is no failure of its own
+  std::map<std::uint64_t, SiteRecord> sites;
+  std::vector<MistakeRecord> mistakes;
+  std::map<std::uint64_t, CommandRecord> commands;  ///< these two are those of a range
+  std::vector<SavedContent> contents;
 
   /// Whether the application, or one of its processes, crashed or hung.
-  bool died() const { return timed_out || status.signal != 0 || !open_calls.empty() || first_pending != 0; }
+  bool died() const {
+    return !was_stopped && (timed_out || status.signal != 0 || !open_calls.empty() || first_pending != 0);
+  }
 };
 
 bool is_same_kernel(const KernelRecord& left, const KernelRecord& right);
-
-/// Fills in a trace whose first three members are set. `stuck` lists the threads that were seen to hang.
-void read_trace(const fs::path& folder, const SharedState& shared, const std::set<const ThreadSlot*>& stuck,
-                Trace& trace);
 
 }  // namespace clrepro

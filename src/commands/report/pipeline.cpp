@@ -36,7 +36,11 @@ class Pipeline {
   Pipeline(Case subject, const ReportSettings& settings) : settings_(settings), best_{std::move(subject)} {}
 
   Report report(const fs::path& output, const Templates& templates) {
+    std::optional<InterruptPause> pause;
+    // After Ctrl-C, a launch that was already found wrong is still worth one run.
+    if (was_interrupted()) pause.emplace();
     run_until_failure();
+    pause.reset();
     try {
       triage();
       if (needs_workaround(examined())) seek_workarounds();
@@ -88,8 +92,17 @@ class Pipeline {
   }
 
   void triage() {
+    const std::vector<Finding>& of_host = settings_.host_findings;
+    if (settings_.is_hosts_case) {
+      examined().triage = host_bug(of_host);
+      return;
+    }
     start("Finding out whose fault it is");
     triage_runs(best_.subject, best_.runs, *session_, settings_.references, settings_.run);
+    if (of_host.empty() || examined().triage->verdict == Blame::driver_bug) return;
+    const std::vector<Finding> of_kernel = examined().triage->findings;
+    std::vector<Finding>& findings = examined().triage.emplace(host_bug(of_host)).findings;
+    findings.insert(findings.end(), of_kernel.begin(), of_kernel.end());
   }
 
   void seek_workarounds() {
@@ -207,6 +220,13 @@ class Pipeline {
 };
 
 }  // namespace
+
+Triage host_bug(std::vector<Finding> findings) {
+  const Finding& first = findings.at(0);
+  std::string reason = first.text.substr(0, first.text.find(';'));
+  if (first.line != 0) reason = fmt::format("{}:{}: {}", first.file, first.line, reason);
+  return {Blame::host_bug, std::move(reason), std::move(findings)};
+}
 
 fs::path post_path(const fs::path& bundle) {
   return fs::path(bundle).replace_extension(".md");

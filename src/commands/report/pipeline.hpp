@@ -24,6 +24,9 @@ struct ReportSettings {
   bool always_post = false;  ///< also when the driver is not at fault
   bool reduces = true;
   ApplicationTrial try_on_application;  ///< may be empty
+  /// Of the application that the case came from. They are the verdict, unless the case proves the driver's fault.
+  std::vector<Finding> host_findings;
+  bool is_hosts_case = false;  ///< it shows one of those, so it is not examined
   /// Told of each stage as it starts.
   std::function<void(const std::string&)> on_stage;
 };
@@ -39,13 +42,25 @@ struct Written {
   Strings own_data;
 };
 
+/// What was seen of an application.
+struct ApplicationFacts {
+  std::uint64_t launch = 0;  ///< the one that the verdict is about; 0 for none
+  std::uint64_t seen = 0;
+  std::uint64_t compared = 0;
+  std::string coverage;  ///< the last two in sentences
+};
+
 struct Report {
   Run run;  ///< of the case as it was given. Its triage is always there, and its lines are those of that case
   std::string kernel;  ///< the one that fails; empty when that is not known
   ReportEnd end = ReportEnd::finished;
   std::optional<Written> written;
   Strings notes;
+  std::optional<ApplicationFacts> application;
 };
+
+/// The verdict on an application with these mistakes, of which there is at least one.
+Triage host_bug(std::vector<Finding> findings);
 
 /// The post goes beside the bundle.
 fs::path post_path(const fs::path& bundle);

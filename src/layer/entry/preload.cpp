@@ -34,10 +34,7 @@ const cl_icd_dispatch& connect() {
   CLREPRO_CORE_CALLS(CLREPRO_FIND)
   // clang-format off
   CLREPRO_FIND(clGetPlatformInfo, ) CLREPRO_FIND(clGetDeviceInfo, ) CLREPRO_FIND(clGetContextInfo, )
-  CLREPRO_FIND(clGetCommandQueueInfo, ) CLREPRO_FIND(clGetMemObjectInfo, ) CLREPRO_FIND(clGetImageInfo, )
-  CLREPRO_FIND(clGetSamplerInfo, ) CLREPRO_FIND(clGetProgramBuildInfo, ) CLREPRO_FIND(clGetKernelInfo, )
-  CLREPRO_FIND(clGetEventInfo, ) CLREPRO_FIND(clRetainEvent, ) CLREPRO_FIND(clReleaseEvent, )
-  CLREPRO_FIND(clEnqueueBarrierWithWaitList, )
+  CLREPRO_FIND(clGetProgramBuildInfo, )
 #undef CLREPRO_FIND
   return clrepro::layer::watching_dispatch();
   // clang-format on

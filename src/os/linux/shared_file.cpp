@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cerrno>
+#include <csignal>
 
 namespace clrepro {
 
@@ -65,6 +66,10 @@ bool GrowingFile::holds_at(std::uint64_t offset, std::string_view bytes) {
 
 int own_process_id() {
   return getpid();
+}
+
+bool process_exists(int process) {
+  return kill(process, 0) == 0 || errno == EPERM;
 }
 
 std::string own_process_name() {

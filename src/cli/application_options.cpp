@@ -1,0 +1,26 @@
+#include "cli/application_options.hpp"
+
+#include <algorithm>
+
+namespace clrepro {
+
+void add_application_options(CLI::App& command, CaptureSettings& settings) {
+  command.add_flag("--preload", settings.preload, "Use LD_PRELOAD, for an application whose own loader has no layers");
+  command
+      .add_option_function<double>(
+          "--max-disk",
+          [&settings](double megabytes) {
+            settings.disk_limit = static_cast<std::uint64_t>(std::min(megabytes, 1e12) * 1e6);
+          },
+          "The most that the saved data may take while it runs; by default 4000")
+      ->check(positive_number())
+      ->type_name("MB");
+}
+
+void talk_through(Console& console, CaptureSettings& settings) {
+  settings.keep_stdout_clear = console.json;
+  settings.on_progress = [&](const std::string& activity) { console.progress.show(activity); };
+  settings.on_news = [&](const std::string& text) { console.note(text); };
+}
+
+}  // namespace clrepro

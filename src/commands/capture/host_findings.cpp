@@ -1,0 +1,219 @@
+#include "commands/capture/host_findings.hpp"
+
+#include <CL/cl.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "commands/capture/host_places.hpp"
+#include "util/lookup.hpp"
+
+namespace clrepro {
+namespace {
+
+std::string describe_call(const HostCall& call) {
+  return call.launch == 0 ? call.name : fmt::format("{} (launch {}, of {})", call.name, call.launch, call.kernel);
+}
+
+std::optional<std::size_t> given_size(const SeenArgument& argument) {
+  if (const auto* value = std::get_if<ValueArgument>(&argument)) return value->bytes.size();
+  if (std::holds_alternative<MemoryUse>(argument)) return sizeof(cl_mem);
+  return std::nullopt;
+}
+
+/// Nothing for a struct.
+std::optional<std::size_t> wanted_size(const Parameter& parameter) {
+  if (parameter.is_memory || parameter.type_name == "sampler_t" || parameter.type_name == "queue_t")
+    return sizeof(cl_mem);
+  return parameter.type ? std::optional(parameter.type->size()) : std::nullopt;
+}
+
+}  // namespace
+
+bool is_too_small(const MemoryFacts& facts, const Memory& memory) {
+  constexpr std::uint64_t kLargestLikelyBuffer = 1ULL << 31U;
+  return !facts.has_access_before_start && facts.needed_bytes > memory.byte_size() + memory.type.size() &&
+         facts.needed_bytes <= kLargestLikelyBuffer;
+}
+
+void HostFindings::learn_names(const LaunchRecord& launch, const std::vector<Parameter>& parameters) {
+  constexpr std::size_t kMostNames = 4096;
+  for (std::size_t index = 0; index < std::min(launch.arguments.size(), parameters.size()); ++index) {
+    const auto* use = std::get_if<MemoryUse>(&launch.arguments[index]);
+    if (use == nullptr || parameters[index].name.empty()) continue;
+    names_.try_emplace(launch.memory[use->memory].root, parameters[index].name);
+    if (names_.size() > kMostNames) names_.erase(std::next(names_.begin(), kMostNames / 2));
+  }
+}
+
+bool HostFindings::check_arguments(const LaunchRecord& launch, const std::vector<Parameter>& parameters,
+                                   const Run* checked) {
+  const bool is_refused = checked != nullptr && checked->failure && checked->failure->error == CL_INVALID_ARG_SIZE;
+  for (std::size_t index = 0; index < std::min(launch.arguments.size(), parameters.size()); ++index) {
+    const Parameter& parameter = parameters[index];
+    const std::optional<std::size_t> given = given_size(launch.arguments[index]);
+    const std::optional<std::size_t> wanted = wanted_size(parameter);
+    if (!given || parameter.is_local || (wanted ? given == wanted : !is_refused)) continue;
+    const std::string name = parameter.name.empty() ? "" : ", " + parameter.name + ",";
+    add({{.rule = "argument-size",
+          .text = fmt::format("clSetKernelArg gives {} for argument {}{} of {}, which {}", counted(*given, "byte"),
+                              index, name, launch.kernel.name,
+                              wanted ? fmt::format("takes {}", *wanted) : "is a struct of another size"),
+          .remedy = "Pass a value of the parameter's own type, such as cl_int for int, and the size of that type."},
+         {"clSetKernelArg", launch.argument_sites.at(index)}});
+    return true;
+  }
+  return false;
+}
+
+bool HostFindings::check_memory(const LaunchRecord& launch, const Variant& variant, const CheckReport& checked) {
+  const std::vector<Argument>& arguments = variant.steps[first_launch(variant.steps)].launch()->arguments;
+  const HostCall call{"clEnqueueNDRangeKernel", launch.site, launch.kernel.name, launch.number};
+  bool found = false;
+  const auto add_with_cause = [&](Finding finding, const SeenMemory& seen, const char* checkers_rule) {
+    if (const Finding* cause = find_by(checked.findings, &Finding::rule, checkers_rule)) {
+      finding.other = fmt::format("in line {} of the kernel's source, {}", cause->line, cause->text);
+      finding.work_item = cause->work_item;
+    }
+    add({finding, call, seen});
+    found = true;
+  };
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    const auto* named = std::get_if<MemoryArgument>(&arguments[index]);
+    if (named == nullptr) continue;
+    const Memory& memory = memory_named(variant.memory, named->name);
+    const SeenMemory& seen = launch.memory[std::get<MemoryUse>(launch.arguments[index]).memory];
+    const MemoryFacts* facts = find_by(checked.memory, &MemoryFacts::name, memory.name);
+    if (facts != nullptr && is_too_small(*facts, memory)) {
+      add_with_cause(
+          {.rule = "buffer-too-small",
+           .text = fmt::format("{} has {}, and {} needs {}", memory.name, counted(memory.byte_size(), "byte"),
+                               describe_call(call), facts->needed_bytes),
+           .remedy = fmt::format("Make the buffer at least {} bytes. If its size is right, launch fewer work-items, or "
+                                 "have the kernel check its index.",
+                                 facts->needed_bytes)},
+          seen, "stray-access");
+    }
+    if (memory.sub_buffer() != nullptr)
+      facts = find_by(checked.memory, &MemoryFacts::name, memory.sub_buffer()->parent);
+    if (facts != nullptr && facts->unwritten_value_has_effect) {
+      add_with_cause(
+          {.rule = "unwritten-read",
+           .text = fmt::format("{} reads {}, and nothing has written what it reads", describe_call(call), memory.name),
+           .remedy =
+               "A new buffer is not zero. Write or fill it before the launch, or make it with CL_MEM_COPY_HOST_PTR."},
+          seen, "unwritten-read");
+    }
+  }
+  return found;
+}
+
+void HostFindings::add(Draft draft) {
+  constexpr std::size_t kMostFindings = 50;
+  const auto is_same = [&](const Draft& known) {
+    return known.finding.rule == draft.finding.rule && known.call.site == draft.call.site &&
+           known.call.kernel == draft.call.kernel &&
+           (!draft.memory || name_of(*known.memory) == name_of(*draft.memory));
+  };
+  if (drafts_.size() < kMostFindings && std::ranges::none_of(drafts_, is_same)) drafts_.push_back(std::move(draft));
+}
+
+std::string HostFindings::name_of(const SeenMemory& memory) const {
+  const auto known = names_.find(memory.root);
+  return known != names_.end() ? known->second : memory.image ? "an image" : "a buffer";
+}
+
+HostFindings::Draft HostFindings::draft_of(const MistakeRecord& mistake) const {
+  const std::string call = describe_call(mistake.call);
+  const std::string memory = mistake.memory ? name_of(*mistake.memory) : "";
+  const auto draft = [&](const char* rule, std::string text, const char* other_words, const char* remedy) {
+    return Draft{{.rule = rule, .text = std::move(text), .remedy = remedy},
+                 mistake.call,
+                 mistake.memory,
+                 mistake.other,
+                 other_words};
+  };
+  constexpr const char* kWaitFirst =
+      "Make the call blocking, or wait for its event or finish its queue before you use the memory.";
+  constexpr const char* kKeepMemory =
+      "Make the call blocking, or leave the memory alone until you have waited for its event or finished its queue.";
+  switch (mistake.kind) {
+    case Mistake::used_early:
+      return draft(
+          "use-before-end",
+          fmt::format("the host memory of a non-blocking {} of {} is used before the command is known to have ended",
+                      call, memory),
+          "it is used", kWaitFirst);
+    case Mistake::never_awaited:
+      return draft("use-before-end", fmt::format("nothing waits for the end of a non-blocking {} of {}", call, memory),
+                   "", kWaitFirst);
+    case Mistake::changed_in_write:
+      return draft("changed-during-write",
+                   fmt::format("the host memory of a non-blocking {} to {} is changed or freed before the command is "
+                               "known to have ended",
+                               call, memory),
+                   "it is changed", kKeepMemory);
+    case Mistake::freed_in_write:
+      return draft(
+          "changed-during-write",
+          fmt::format("the host memory of a non-blocking {} to {} is freed before the command is known to have ended",
+                      call, memory),
+          "", kKeepMemory);
+    case Mistake::unordered:
+      return draft(
+          "unordered-commands",
+          fmt::format("{} and an earlier {} both use {}, one of them writes it, and no queue or event orders them",
+                      call, describe_call(mistake.other), memory),
+          "the earlier command is made",
+          "Put the earlier command's event in the wait list of the later one, or use one in-order queue for both.");
+    case Mistake::mapped:
+      return draft("kernel-on-mapped-memory", fmt::format("{} uses {} while it is mapped", call, memory),
+                   "it was mapped", "Unmap the memory before the launch, and map it again afterwards.");
+    case Mistake::released: break;
+  }
+  return draft("use-after-release",
+               fmt::format("{} uses {} after its release", call,
+                           mistake.memory ? memory : (mistake.object[0] == 'e' ? "an " : "a ") + mistake.object),
+               "it was released", "Release it after its last use. A kernel does not keep its arguments alive.");
+}
+
+Finding HostFindings::place(const Trace& trace, Draft draft) const {
+  Finding& finding = draft.finding;
+  finding.weight = Weight::witness;
+  HostPlace call = locate(trace, draft.call.site);
+  if (!call.lines.empty()) {
+    finding.file = call.lines[0].file;
+    finding.line = call.lines[0].line;
+    const Strings source = split_lines(read_text_if_any(finding.file));
+    if (finding.line >= 1 && finding.line <= source.size())
+      finding.excerpt = shorten(trim(source[finding.line - 1]), 200);
+  }
+  if (call.lines.size() > 1) finding.text += fmt::format("; its function is called from {}:{}", call.lines[1].file, call.lines[1].line);
+  if (call.lines.empty() && !call.module.empty())
+    finding.text += "; the call is " + call.in_words() + ", and a build with -g would show its line";
+  if (draft.memory) {
+    const std::string made = locate(trace, draft.memory->site).in_words();
+    finding.memory = fmt::format("{} ({}){}", name_of(*draft.memory), counted(draft.memory->size, "byte"),
+                                 made.empty() ? "" : ", made " + made);
+  }
+  const HostPlace other = locate(trace, draft.other.site);
+  if (!other.lines.empty()) finding.other_line = other.lines[0].line;
+  if (!other.lines.empty() || !draft.other.name.empty()) {
+    finding.other = draft.other_words + (draft.other.name.empty() ? "" : " by " + draft.other.name) +
+                    (other.lines.empty() ? "" : " " + other.in_words());
+  }
+  return finding;
+}
+
+std::vector<Finding> HostFindings::in_words(const Trace& trace) const {
+  std::vector<Finding> findings;
+  for (const MistakeRecord& mistake : trace.mistakes) {
+    // An application that gives up at an error leaves much undone.
+    if (mistake.kind != Mistake::never_awaited || trace.errors.empty())
+      findings.push_back(place(trace, draft_of(mistake)));
+  }
+  for (const Draft& draft : drafts_) findings.push_back(place(trace, draft));
+  return findings;
+}
+
+}  // namespace clrepro

@@ -1,0 +1,114 @@
+#include "layer/schedule.hpp"
+
+#include <cstdlib>
+
+namespace clrepro::layer {
+namespace {
+
+template <typename News>
+void learn(const News& news) {
+  Schedule& known = schedule();
+  std::unique_lock lock(known.mutex);
+  news(known);
+  known.host_buffers.review(known.order);
+  std::vector<Schedule::Deferred> due;
+  std::erase_if(known.deferred, [&](const Schedule::Deferred& deferred) {
+    if (known.order.has_ended(deferred.stamp)) due.push_back(deferred);
+    return known.order.has_ended(deferred.stamp);
+  });
+  lock.unlock();
+  for (const Schedule::Deferred& deferred : due) quietly(deferred.work);
+}
+
+void record_host_step(SeenAction action, std::span<const cl_event> events) {
+  if (!is_in_range()) return;
+  const std::lock_guard lock(schedule().mutex);
+  CommandRecord step{.id = new_id(), .action = std::move(action)};
+  for (cl_event event : events) step.waits.push_back(schedule().command_of(event).id);
+  record(std::move(step));
+}
+
+}  // namespace
+
+std::uint64_t Schedule::id_of(cl_command_queue queue) {
+  std::uint64_t& id = queues[queue];
+  if (id == 0) id = new_id();
+  return id;
+}
+
+ScheduledCommand Schedule::command_of(cl_event event) const {
+  const auto found = events.find(event);
+  return found != events.end() ? found->second : ScheduledCommand{0, order.after_all()};
+}
+
+bool is_in_range() {
+  const CapturePlan& plan = shared->plan;
+  return plan.keeps_commands && shared->launches + 1 >= plan.first_launch && shared->launches <= plan.last_launch;
+}
+
+Schedule& schedule() {
+  static const int owner = [] {
+    std::atexit([] {
+      if (own_process_id() != owner) return;  // a child that was forked has no part in these transfers
+      const std::lock_guard lock(schedule().mutex);
+      quietly([] { schedule().host_buffers.review_at_exit(); });
+    });
+    return own_process_id();
+  }();
+  return lasting<Schedule>();
+}
+
+void host_saw(std::span<const cl_event> ended) {
+  learn([&](Schedule& known) {
+    for (cl_event event : ended) known.order.host_saw(known.command_of(event).stamp);
+  });
+}
+
+void host_saw(const Stamp& ended) {
+  learn([&](Schedule& known) { known.order.host_saw(ended); });
+}
+
+void host_waited(std::span<const cl_event> events) {
+  record_host_step(SeenSync{SyncKind::wait}, events);
+  host_saw(events);
+}
+
+void host_synced(cl_command_queue queue, SyncKind kind) {
+  if (is_in_range()) {
+    const bool is_in_order = describe_queue(queue).is_in_order;
+    const std::lock_guard lock(schedule().mutex);
+    record(CommandRecord{new_id(), schedule().id_of(queue), is_in_order, {}, false, SeenSync{kind}});
+  }
+  if (kind == SyncKind::finish) learn([&](Schedule& known) { known.order.host_finished(known.id_of(queue)); });
+}
+
+void made_user_event(cl_event event) {
+  const std::lock_guard lock(schedule().mutex);
+  const ScheduledCommand& made = schedule().events[event] = {new_id(), schedule().order.make_user_event()};
+  if (is_in_range()) record(CommandRecord{.id = made.id, .action = SeenUserEvent{}});
+}
+
+void set_user_event_to(cl_event event, cl_int status) {
+  record_host_step(SeenSetEvent{status}, {&event, 1});
+  const std::lock_guard lock(schedule().mutex);
+  schedule().order.set_user_event();
+}
+
+void forget_event(cl_event event) {
+  const std::lock_guard lock(schedule().mutex);
+  schedule().events.erase(event);
+}
+
+void forget_queue(cl_command_queue queue) {
+  const std::lock_guard lock(schedule().mutex);
+  if (const auto known = schedule().queues.extract(queue)) schedule().order.forget_queue(known.mapped());
+}
+
+void forget_root(std::uint64_t root) {
+  const std::lock_guard lock(schedule().mutex);
+  schedule().hazards.forget(root);
+  schedule().host_buffers.hand_over_mappings(root);
+  std::erase_if(schedule().mappings, [&](const OpenMapping& open) { return open.touch.root == root; });
+}
+
+}  // namespace clrepro::layer

@@ -1,0 +1,127 @@
+#include <doctest/doctest.h>
+
+#include "commands/capture/host_findings.hpp"
+#include "commands/report/application_report.hpp"
+#include "hazards/memory_hazards.hpp"
+
+namespace clrepro {
+namespace {
+
+using Fence = CommandOrder::Fence;
+
+constexpr MemoryTouch kWritesAll{1, {0, 100}, true};
+constexpr MemoryTouch kReadsAll{1, {0, 100}, false};
+
+TEST_CASE("commands are ordered by their queue, their events and what the host has seen") {
+  CommandOrder order;
+  const Stamp first = order.enqueue(1, true, {});
+  const Stamp second = order.enqueue(1, true, {});
+  CHECK(first.precedes(second));
+  CHECK(!second.precedes(first));
+  CHECK(!first.precedes(order.enqueue(2, true, {})));
+  CHECK(first.precedes(order.enqueue(2, true, {&second, 1})));
+  CHECK(second.precedes(order.enqueue(2, true, {})));
+
+  order.host_saw(first);
+  const Stamp later = order.enqueue(3, true, {});
+  CHECK(first.precedes(later));
+  CHECK(!second.precedes(later));
+  CHECK(!order.has_ended(second));
+  order.host_finished(2);
+  CHECK(order.has_ended(second));
+  CHECK(!order.has_ended(later));
+}
+
+TEST_CASE("an out-of-order queue orders only through barriers and markers") {
+  CommandOrder order;
+  const Stamp first = order.enqueue(1, false, {});
+  const Stamp marker = order.enqueue(1, false, {}, Fence::marker);
+  const Stamp second = order.enqueue(1, false, {});
+  CHECK(first.precedes(marker));
+  CHECK(!first.precedes(second));
+  order.enqueue(1, false, {&second, 1}, Fence::barrier);
+  CHECK(second.precedes(order.enqueue(1, false, {})));
+  CHECK(!first.precedes(order.enqueue(1, false, {})));
+  order.enqueue(1, false, {}, Fence::barrier);
+  CHECK(first.precedes(order.enqueue(1, false, {})));
+}
+
+TEST_CASE("the stamps of a queue that is waited for do not grow") {
+  CommandOrder order;
+  Stamp last;
+  for (int count = 0; count < 1000; ++count) order.host_saw(last = order.enqueue(1, false, {}));
+  CHECK(last.reached.size() == 2);
+}
+
+TEST_CASE("two commands race when nothing orders them and one writes") {
+  CommandOrder order;
+  MemoryHazards hazards;
+  const auto add = [&](std::uint64_t queue, const MemoryTouch& touch, std::span<const Stamp> waits = {}) {
+    return hazards.add(order, order.enqueue(queue, true, waits), {std::to_string(queue)}, touch)
+        .value_or(HostCall{})
+        .name;
+  };
+  CHECK(add(1, kReadsAll).empty());
+  CHECK(add(2, kReadsAll).empty());
+  CHECK(add(2, kWritesAll) == "1");
+  order.host_finished(1);
+  order.host_finished(2);
+  CHECK(add(3, kWritesAll).empty());
+  // The host may wait for the first before it sets the event.
+  const Stamp gate = order.make_user_event();
+  CHECK(add(4, kWritesAll, {&gate, 1}).empty());
+}
+
+TEST_CASE("a kernel that may read anywhere does not race with a write of one chunk") {
+  const MemoryTouch may_read{1, {0, 100}, false, true};
+  CHECK(!touches_conflict(may_read, {1, {0, 50}, true}));
+  CHECK(touches_conflict(may_read, {1, {4, 100}, true}));
+  CHECK(!touches_conflict({1, {0, 50}, true}, {1, {50, 100}, true}));
+  CHECK(!touches_conflict(kWritesAll, {2, {0, 100}, true}));
+}
+
+TEST_CASE("byte ranges are cut and intersected") {
+  const ByteRanges ranges{{0, 10}, {20, 30}};
+  CHECK((without(ranges, {{0, 4}, {8, 22}}) == ByteRanges{{4, 8}, {22, 30}}));
+  CHECK((intersection(ranges, {{10, 21}}) == ByteRanges{{20, 21}}));
+  CHECK((runs_where(6, 2, [](std::uint64_t at) { return at % 3 != 2; }) == ByteRanges{{0, 2}, {3, 5}}));
+  CHECK(runs_where(6, 2, [](std::uint64_t at) { return at % 2 == 0; }).empty());
+}
+
+TEST_CASE("a buffer is too small only when the kernel's index is not the likelier fault") {
+  const Memory memory{"data", {Scalar::i32}, 100};
+  CHECK(is_too_small({"data", 1600}, memory));
+  CHECK(!is_too_small({"data", 404}, memory));
+  CHECK(!is_too_small({"data", 1600, true}, memory));
+  CHECK(!is_too_small({"data", 1ULL << 40U}, memory));
+}
+
+TEST_CASE("an application is clear only when all of it was compared") {
+  const CaptureResult whole{.layer_was_loaded = true, .launch_count = 3, .launches_compared = 3};
+  const auto verdict_with = [&](const auto& change) {
+    CaptureResult seen = whole;
+    change(seen);
+    return name_of(verdict_without_case(seen).verdict);
+  };
+  CHECK(verdict_with([](CaptureResult&) {}) == "no-failure");
+  CHECK(verdict_with([](CaptureResult& seen) { seen.launches_compared = 2; }) == "inconclusive");
+  CHECK(verdict_with([](CaptureResult& seen) { seen.was_stopped = true; }) == "inconclusive");
+  CHECK(verdict_with([](CaptureResult& seen) { seen.failures = {"it crashed"}; }) == "inconclusive");
+  CHECK(verdict_with([](CaptureResult& seen) { seen.wrong_launch.emplace(); }) == "inconclusive");
+  CHECK(verdict_with([](CaptureResult& seen) { seen.launch_count = seen.launches_compared = 0; }) == "inconclusive");
+  CHECK(verdict_with([](CaptureResult& seen) { seen.host_findings = {{"use-after-release"}}; }) == "host-bug");
+}
+
+TEST_CASE("a workaround cures an application only if the wrong launch is compared again, and all ends well") {
+  const CaptureResult before{.launch_count = 40, .launches_compared = 18};
+  const auto outcome = [&](const CaptureResult& trial) {
+    return kOnApplicationNames[static_cast<std::size_t>(outcome_of_trial(before, trial))];
+  };
+  CHECK((outcome({.launch_count = 40, .launches_compared = 40}) == "cured"));
+  CHECK((outcome({.launch_count = 40, .launches_compared = 23, .wrong_launch = LaunchRecord{}}) == "not-cured"));
+  CHECK((outcome({.status = {0, 1}, .launch_count = 40, .launches_compared = 40}) == "not-cured"));
+  CHECK((outcome({.launch_count = 40, .launches_compared = 10}) == "not-tried"));
+}
+
+}  // namespace
+}  // namespace clrepro
