@@ -60,7 +60,7 @@ std::string name_as_stored(CaseSource& offered, const std::string& file, const s
 
 /// From host.json and the records alone, so that a refusal does not wait for the data to be unpacked.
 void check_demands_early(const fs::path& zip, const Limits& limits) {
-  const auto is_wanted = [](const std::string& entry) {
+  const auto is_wanted = [](std::string_view entry, std::uint64_t) {
     return has(Strings{kManifest, "host.json", "result.json"}, fs::path(entry).filename().string());
   };
   const FileTree files = without_top_folder(read_zip(zip, limits, is_wanted), zip);

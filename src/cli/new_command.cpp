@@ -31,6 +31,7 @@ int start_case(Console& console, NewOptions& options) {
   settings.global = work_size_option("--global", options.global);
   settings.local = work_size_option("--local", options.local);
   settings.issue_text = console.templates().text_of("issue.md");
+  settings.check = check_on_checker();
   Imported made = new_case(options.path, settings);
   apply_safeguards(console, false, options.trial.runner);
   std::optional<Session> session;
@@ -40,12 +41,14 @@ int start_case(Console& console, NewOptions& options) {
   Json document{{"case", options.output},
                 {"kernels", kernel_names(made.subject.variants[0].steps)},
                 {"guesses", made.guesses},
-                {"missing", made.missing}};
+                {"missing", made.missing},
+                {"notes", made.notes}};
   if (!console.json) {
     console.note(
         fmt::format("Wrote {}. Make its host.json like your application, and fill in issue.md.", options.output));
     note_list(console, "Guessed", made.guesses);
     note_list(console, "Missing", made.missing);
+    note_list(console, "Notes", made.notes);
   }
   made.subject.name = options.output;
   const std::vector<Run> runs = session ? session->run_all(made.subject) : std::vector<Run>();

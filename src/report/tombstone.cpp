@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <array>
 
+#include "util/pattern.hpp"
 #include "util/table.hpp"
 
 namespace clrepro {
 namespace {
 
+constexpr std::string_view kCrashDumpMark = "** Crash dump: **";
 constexpr std::string_view kLeftOutMark = "[clrepro left out ";
 constexpr std::array<std::string_view, 8> kVendorMarks{"/vendor/", "/odm/",     "libGLES_mali", "libPVROCL",
                                                        "-qcom.so", "/libCB.so", "/libgsl.so",   "libOpenCL"};
@@ -28,6 +30,13 @@ std::string_view without_log_prefix(std::string_view line) {
     return trim(line.substr(start));
   }
   return trim(line);
+}
+
+/// ndk-stack writes "Stack frame #00 pc 1f" or "#00 0x1f" where a tombstone has "#00 pc 1f".
+std::string as_in_tombstone(std::string_view line) {
+  static const Pattern kFrame(R"(^(Stack frame )?(#[0-9]+) +(pc |0x)([0-9a-f]{8,16} +/.*))");
+  const auto frame = kFrame.find(line, 1000);
+  return frame ? fmt::format("{} pc {}", frame->groups[2], frame->groups[4]) : std::string(line);
 }
 
 std::optional<std::uint64_t> frame_number(const Strings& words) {
@@ -59,7 +68,7 @@ bool read_header_line(std::string_view line, Tombstone& tombstone) {
   return take("Build fingerprint:", tombstone.device) || take("ABI:", tombstone.abi) ||
          take("Cause:", tombstone.cause) || take("Abort message:", tombstone.abort_message) ||
          (contains(line, " (SIG") && take("signal ", tombstone.signal)) || line.starts_with("*** *** ***") ||
-         line.starts_with("Revision:") || line == "backtrace:";
+         contains(line, kCrashDumpMark) || line.starts_with("Revision:") || line == "backtrace:";
 }
 
 }  // namespace
@@ -67,8 +76,25 @@ bool read_header_line(std::string_view line, Tombstone& tombstone) {
 std::optional<Tombstone> read_tombstone(std::string_view text) {
   Tombstone tombstone;
   bool past_backtrace = false;
-  for (const std::string& whole : split_lines(text)) {
-    const std::string_view line = without_log_prefix(whole);
+  // Only ndk-stack's own heading tells its newer frames from a debugger's.
+  const bool is_symbolised = contains(text, kCrashDumpMark);
+  const Strings lines = split_lines(text);
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    const std::string_view bare = without_log_prefix(lines[index]);
+    const std::string line =
+        is_symbolised || bare.starts_with("Stack frame ") ? as_in_tombstone(bare) : std::string(bare);
+    // Under a frame it gives the function and its place, on a line each.
+    static const Pattern kPlace(R"(^\s*(\S*[/\])?([^/\ ]+:[0-9]+)(:[0-9]+)?$)");
+    const bool may_be_function = is_symbolised && !past_backtrace && !tombstone.frames.empty() &&
+                                 index + 1 < lines.size() && !line.starts_with('#');
+    if (const auto place = may_be_function ? kPlace.find(lines[index + 1], 1000) : std::nullopt) {
+      const std::string source = fmt::format(": Routine {} at {}", shorten(line, 200), place->groups[2]);
+      tombstone.frames.back() += source;
+      tombstone.public_lines.back() += source;
+      ++index;
+      continue;
+    }
+    if (line == "Crash dump is completed") continue;
     if (line.empty() || line.starts_with(kLeftOutMark)) continue;
     const Strings words = split(line.substr(0, 200));
     const auto number = frame_number(words);

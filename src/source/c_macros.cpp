@@ -114,7 +114,12 @@ MacroTable::Queue MacroTable::substitute(const Macro& macro, const std::vector<Q
     const bool pastes = is(at - 1, "##");
     Queue piece{{macro.body[at]}};
     if (macro.parameters && is(at, "#")) {
-      piece[0].token.text = "\"\"";  // no signature depends on a string's text
+      const Strings& names = *macro.parameters;
+      const auto is_next = [&](const std::string& name) { return is(at + 1, name.c_str()); };
+      const auto index = static_cast<std::size_t>(std::ranges::find_if(names, is_next) - names.begin());
+      CTokens argument;
+      for (const Pending& part : index < arguments.size() ? arguments[index] : Queue()) argument.push_back(part.token);
+      piece[0].token.text = c_string_literal(spelling_of(argument));
       ++at;
     } else if (macro.parameters) {
       const Strings& names = *macro.parameters;

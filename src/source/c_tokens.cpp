@@ -121,6 +121,26 @@ CTokens c_tokens(std::string_view text) {
   }
 }
 
+std::string c_string_literal(std::string_view text) {
+  std::string literal(1, '"');
+  for (const char letter : text) {
+    if (letter == '"' || letter == '\\' || letter == '\n') literal += '\\';
+    if (letter != '\r') literal += letter == '\n' ? 'n' : letter;
+  }
+  return literal += '"';
+}
+
+std::string spelling_of(CTokenSpan tokens) {
+  std::string text;
+  for (const CToken& token : tokens) {
+    if (token.text.empty()) continue;
+    const bool is_tight = text.empty() || text.back() == '(' || text.back() == '[' || contains(")[],;", token.text) ||
+                          (token.text == "(" && is_word_character(text.back()));
+    text.append(is_tight ? 0 : 1, ' ').append(token.text);
+  }
+  return text;
+}
+
 bool all_sure(CTokenSpan tokens) {
   return std::all_of(tokens.begin(), tokens.end(), [](const CToken& token) { return token.sure; });
 }

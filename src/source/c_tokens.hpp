@@ -20,6 +20,10 @@ using CTokenSpan = std::span<const CToken>;
 
 /// The text must be free of comments.
 CTokens c_tokens(std::string_view text);
+/// The token of a string that holds this text.
+std::string c_string_literal(std::string_view text);
+/// The tokens as text, with spaces where people put them.
+std::string spelling_of(CTokenSpan tokens);
 bool all_sure(CTokenSpan tokens);
 /// The index after the bracket that closes the one at `open`; the size when none does.
 std::size_t after_brackets(CTokenSpan tokens, std::size_t open);

@@ -2,9 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "commands/import/post_text.hpp"
 #include "format/schema_reference.hpp"
 #include "source/source_text.hpp"
 #include "util/encoding.hpp"
+#include "util/lookup.hpp"
 #include "util/table.hpp"
 
 namespace clrepro {
@@ -40,9 +44,58 @@ std::string commented_lines(const std::vector<CommentedValue>& values, std::stri
 }
 
 std::string launch_text(const GuessedLaunch& launch) {
-  const std::string local = launch.local.empty() ? "" : fmt::format(" \"local\": {},", on_one_line(launch.local));
-  return fmt::format("    {{\"kernel\": {}, \"global\": {},{} \"args\": [\n{}    ]}}", on_one_line(launch.kernel),
-                     on_one_line(launch.global), local, commented_lines(launch.arguments, "      "));
+  std::string writes;
+  for (const Json& write : launch.writes) writes += fmt::format("    {},\n", on_one_line(write));
+  std::string sizes = launch.local.empty() ? "" : fmt::format(" \"local\": {},", on_one_line(launch.local));
+  if (!launch.offset.empty()) sizes += fmt::format(" \"offset\": {},", on_one_line(launch.offset));
+  return fmt::format("{}    {{\"kernel\": {}, \"global\": {},{} \"args\": [\n{}    ]}}", writes,
+                     on_one_line(launch.kernel), on_one_line(launch.global), sizes,
+                     commented_lines(launch.arguments, "      "));
+}
+
+std::string marks_text(const std::vector<Guess>& marks) {
+  std::vector<CommentedValue> kinds;
+  for (const Guess& mark : marks) {
+    const std::string kind(kGuessKindNames[static_cast<std::size_t>(mark.kind)]);
+    CommentedValue* entry = find_by(kinds, &CommentedValue::key, kind);
+    (entry == nullptr ? kinds.emplace_back(CommentedValue{kind}) : *entry).value.push_back(mark.text);
+  }
+  if (kinds.empty()) return "";
+  return fmt::format(
+      "  // While an entry stands here, nobody is blamed for what it can cause. Remove each once the case is right in "
+      "it.\n"
+      "  \"guessed\": {{\n{}  }},\n",
+      commented_lines(kinds, "    "));
+}
+
+Json steps_json(const HostGuess& host) {
+  Json steps = Json::array();
+  for (const GuessedLaunch& launch : host.launches) {
+    for (const Json& write : launch.writes) steps.push_back(write);
+    Json& step = steps.emplace_back(Json{{"kernel", launch.kernel}, {"global", launch.global}});
+    if (!launch.local.empty()) step["local"] = launch.local;
+    if (!launch.offset.empty()) step["offset"] = launch.offset;
+    for (const CommentedValue& argument : launch.arguments) step["args"].push_back(argument.value);
+  }
+  return steps;
+}
+
+Json memory_json(const HostGuess& host) {
+  Json memory = Json::object();
+  for (const CommentedValue& entry : host.memory) memory[entry.key] = entry.value;
+  return memory;
+}
+
+/// A snippet may not say which kernel it launches, and a post may have renamed it.
+const KernelSignature* kernel_for(const StatedLaunch& launch, const std::vector<KernelSignature>& kernels,
+                                  bool may_rename) {
+  if (const KernelSignature* named = find_by(kernels, &KernelSignature::name, launch.kernel)) return named;
+  if (!launch.kernel.empty() && !may_rename) return nullptr;
+  const std::size_t count = launch.arguments.empty() ? 0 : launch.arguments.rbegin()->first + 1;
+  const auto fitting =
+      std::ranges::find_if(kernels, [&](const KernelSignature& kernel) { return kernel.parameters.size() == count; });
+  if (fitting != kernels.end() && count > 0) return &*fitting;
+  return launch.kernel.empty() && kernels.size() == 1 ? kernels.data() : nullptr;
 }
 
 constexpr const char* kHostText = R"({{
@@ -63,7 +116,7 @@ constexpr const char* kHostText = R"({{
 
   // What a correct driver gives goes in expected.json: `clrepro bless` writes it from a device that you trust.
   // A variant is this case with a few values replaced, such as "no-opt": {{"/program/options": "-cl-opt-disable"}}.
-  "variants": {{}}
+  "variants": {variants}
 }}
 )";
 
@@ -76,6 +129,10 @@ std::string commented_host(const Case& about, const Program& program, const Host
   if (!host.extensions.empty()) needs["extensions"] = host.extensions;
   if (host.has_images) needs["images"] = true;
   if (!needs.is_null()) more += fmt::format("  \"requires\": {},\n", on_one_line(needs));
+  more += marks_text(host.marks);
+  std::vector<CommentedValue> variants;
+  for (const auto& variant : host.variants.items()) variants.push_back({variant.key(), variant.value()});
+
   Strings launches;
   for (const GuessedLaunch& launch : host.launches) launches.push_back(launch_text(launch));
   std::string steps = join(launches, ",\n") + (launches.empty() ? "" : "\n");
@@ -90,27 +147,61 @@ std::string commented_host(const Case& about, const Program& program, const Host
       kHostText, fmt::arg("schema", on_one_line(installed_schema("host"))), fmt::arg("title", on_one_line(about.title)),
       fmt::arg("reported_on", on_one_line({{"device", where.device}, {"driver", where.driver}, {"os", where.os}})),
       fmt::arg("more", more), fmt::arg("program", on_one_line(code)),
-      fmt::arg("memory", commented_lines(host.memory, "    ")), fmt::arg("steps", steps));
+      fmt::arg("memory", commented_lines(host.memory, "    ")), fmt::arg("steps", steps),
+      fmt::arg("variants", variants.empty() ? "{}" : fmt::format("{{\n{}  }}", commented_lines(variants, "    "))));
 }
 
-HostGuess guess_host(const std::vector<KernelSignature>& kernels, const Sizes& global, const Sizes& local) {
+HostGuess guess_host(const std::vector<KernelSignature>& kernels, const Sizes& global, const Sizes& local,
+                     const HostFacts& facts, const GuessChoices& choices) {
   constexpr std::size_t kMostLaunches = 8;
   constexpr std::size_t kMostParameters = 1024;
   HostGuess host;
+  const auto add_launch = [&](const KernelSignature& kernel, StatedLaunch stated) {
+    if (stated.global.empty()) stated.global = global;
+    if (!stated.local && !local.empty()) stated.local = local;
+    guess_launch(kernel, stated, facts, choices, host);
+  };
+  const bool names_one = std::ranges::any_of(facts.launches, [&](const StatedLaunch& launch) {
+    return find_by(kernels, &KernelSignature::name, launch.kernel) != nullptr;
+  });
+  for (const StatedLaunch& launch : facts.launches) {
+    const KernelSignature* kernel = kernel_for(launch, kernels, !names_one);
+    if (kernel != nullptr && kernel->parameters.size() <= kMostParameters) add_launch(*kernel, launch);
+    if (kernel == nullptr && !launch.kernel.empty() && names_one && !kernels.empty())
+      note_repair(host.missing,
+                  fmt::format("the kernel {}, which the host code launches too", shorten(launch.kernel, 100)));
+  }
+  for (const std::string& unread : facts.unread)
+    host.marks.push_back({GuessKind::indices, "that this does not matter: " + unread});
+  if (!host.launches.empty()) return host;
+
   Strings left_out;
   for (const KernelSignature& kernel : kernels) {
     const bool is_stub = kernel.body.size() == 2 && kernels.size() > 1;
     if (is_stub || host.launches.size() == kMostLaunches || kernel.parameters.size() > kMostParameters) {
       left_out.push_back(kernel.name);
     } else {
-      guess_launch(kernel, global, local, host);
+      add_launch(kernel, {});
     }
   }
-  if (!host.memory.empty()) host.guesses.emplace_back("the size and content of each memory");
   if (host.launches.size() > 1) host.guesses.emplace_back("that each kernel is launched once, on memory of its own");
   if (!left_out.empty())
     host.guesses.push_back("that these kernels need no launch: " + shorten(join(left_out, ", "), 300));
   return host;
+}
+
+Json host_changes(const HostGuess& host, const HostGuess& other) {
+  Json changes = Json::object();
+  if (memory_json(host) != memory_json(other)) changes["/memory"] = memory_json(other);
+  if (steps_json(host) != steps_json(other)) changes["/steps"] = steps_json(other);
+  return changes;
+}
+
+Strings listed_guesses(const HostGuess& host) {
+  Strings texts;
+  for (const Guess& mark : host.marks) texts.push_back(mark.text);
+  texts.insert(texts.end(), host.guesses.begin(), host.guesses.end());
+  return texts;
 }
 
 std::string needed_options(std::string_view source) {

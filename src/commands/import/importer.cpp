@@ -3,6 +3,7 @@
 #include <array>
 #include <set>
 
+#include "commands/import/intercept_dump.hpp"
 #include "commands/import/oclgrind_sim.hpp"
 #include "commands/import/piglit.hpp"
 #include "commands/import/post.hpp"
@@ -24,12 +25,15 @@ constexpr std::array kImportFormats{
     ImportFormat{"piglit", "piglit's program tests (.program_test, or .cl with a [config] comment)", is_piglit_test,
                  import_piglit_test},
     ImportFormat{"oclgrind", "Oclgrind's .sim files", is_oclgrind_sim, import_oclgrind_sim},
+    ImportFormat{"intercept", "the Replay folders of Intel's opencl-intercept-layer", is_intercept_dump,
+                 import_intercept_dump},
+    ImportFormat{"host", "host code, each file named alone (.c, .cpp, .py)", is_host_file, import_host_file, false},
     ImportFormat{"post", "posts, each named alone (.txt, .md, .html, .mhtml, .eml, .mbox)", is_saved_post, import_post,
                  false}};
 
 const ImportFormat* format_of(const fs::path& file) {
   for (const ImportFormat& format : kImportFormats) {
-    if (format.recognises(file)) return &format;
+    if (is_folder(file) == (format.recognises == is_intercept_dump) && format.recognises(file)) return &format;
   }
   return nullptr;
 }
@@ -43,7 +47,7 @@ std::string known_formats() {
 }  // namespace
 
 ImportRecord import_file(const fs::path& file, const fs::path& directory, const ImportSettings& settings) {
-  if (!is_file(file)) fail("{}: no such file or folder", file.string());
+  if (!is_file(file) && !is_intercept_dump(file)) fail("{}: no such file or folder", file.string());
   const ImportFormat* format = format_of(file);
   if (format == nullptr) {
     fail("{}: this is of no format that import reads: {}. For a bare kernel, use `clrepro new`", file.string(),
@@ -59,7 +63,9 @@ ImportRecord import_file(const fs::path& file, const fs::path& directory, const 
                       "",
                       imported.guesses,
                       imported.missing,
-                      imported.repairs};
+                      imported.repairs,
+                      {},
+                      imported.notes};
   for (const auto& [name, content] : imported.subject.files) {
     if (name.starts_with("attachments/")) record.attachments.push_back(name);
   }
@@ -72,6 +78,10 @@ std::vector<ImportRecord> import_folder(const fs::path& folder, const fs::path& 
   std::set<fs::path> taken;
   for (const std::string& name : list_files_below(folder)) {
     try {
+      if (const fs::path dump = fs::path(name).parent_path(); is_intercept_dump(folder / dump)) {
+        if (taken.insert(dump).second) records.push_back(import_file(folder / dump, directory / dump, settings));
+        continue;
+      }
       const ImportFormat* format = format_of(folder / name);
       if (format == nullptr || !format->is_sought_in_folders) continue;
       // A case keeps its file's ending where the bare name is another file's or a folder's.

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "commands/import/fitting.hpp"
 #include "model/case.hpp"
 #include "os/files.hpp"
 
@@ -14,10 +15,12 @@ struct Imported {
   Strings guesses;
   Strings missing;  ///< what the user has to add
   Strings repairs;  ///< what was undone of a forum's damage
+  Strings notes;    ///< what the checker saw, and what else to know
 };
 
 struct ImportSettings {
   bool strict = false;  ///< check all that a test states, also what its own tool lets through
+  KernelCheck check;    ///< fits the guesses for a post
 };
 
 /// What became of one file.
@@ -32,6 +35,7 @@ struct ImportRecord {
   Strings missing;
   Strings repairs;
   Strings attachments;
+  Strings notes;
 };
 
 /// Writes the case of one file to a new folder. A file of no known format, or a bad one, is a UserError.

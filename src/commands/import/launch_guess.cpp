@@ -5,8 +5,11 @@
 #include <numeric>
 #include <set>
 
+#include "commands/import/kernel_use.hpp"
+#include "commands/import/stated_data.hpp"
 #include "model/opencl_names.hpp"
 #include "util/lookup.hpp"
+#include "util/overloaded.hpp"
 #include "util/pattern.hpp"
 
 namespace clrepro {
@@ -18,130 +21,163 @@ constexpr std::size_t kRoomyCount = 16384;
 constexpr std::size_t kRoomyLocalBytes = 16384;
 constexpr std::size_t kLeastConstantBytes = 65536;
 constexpr std::size_t kWidestGroup = 8192;
+constexpr std::size_t kLargestUsualGroup = 256;
+constexpr std::size_t kMostGuessedItems = 1 << 26;
 
 std::size_t product_of(const Sizes& sizes) {
   return std::accumulate(sizes.begin(), sizes.end(), std::size_t{1}, std::multiplies());
 }
 
-/// What a kernel's body shows of its needs.
-class KernelUse {
- public:
-  explicit KernelUse(CTokenSpan body) : body_(body) {
-    for (std::size_t at = 0; at < body.size(); ++at) places_[body[at].text].push_back(at);
-  }
-
-  bool mentions(const std::string& word) const { return places_.contains(word); }
-
-  std::size_t dimensions() const {
-    std::size_t most = 1;
-    for (const char* call : {"get_global_id", "get_local_id", "get_group_id"}) {
-      for (const std::size_t at : places_of(call)) {
-        most = std::max<std::size_t>(most, word(at + 2) == "2" ? 3 : word(at + 2) == "1" ? 2 : 1);
-      }
-    }
-    return most;
-  }
-
-  /// Whether the pointer is used only as `name[i]`, where i is `call(0)`.
-  bool is_indexed_by(const std::string& name, const std::string& call) const {
-    const Sizes& uses = places_of(name);
-    return !body_.empty() && std::all_of(uses.begin(), uses.end(), [&](std::size_t at) {
-      if (word(at + 1) != "[" || word(at - 1) == "&") return false;
-      return word(at + 3) == "]" ? always_holds(word(at + 2), call) : is_call(at + 2, call) && word(at + 6) == "]";
-    });
-  }
-
-  bool is_only_written(const std::string& name) const {
-    const Sizes& uses = places_of(name);
-    return !uses.empty() && std::all_of(uses.begin(), uses.end(), [&](std::size_t at) {
-      return word(at + 1) == "[" ? word(after_brackets(body_, at + 1)) == "="
-                                 : word(at - 1) == "*" && word(at + 1) == "=";
-    });
-  }
-
-  const char* channel_of(const std::string& image) const {
-    for (const std::size_t at : places_of(image)) {
-      if (word(at - 2).ends_with("_imageui")) return "UNSIGNED_INT32";
-      if (word(at - 2).ends_with("_imagei")) return "SIGNED_INT32";
-    }
-    return "FLOAT";
-  }
-
- private:
-  std::string word(std::size_t at) const { return at < body_.size() ? body_[at].text : ""; }
-  bool is_call(std::size_t at, const std::string& call) const { return word(at) == call && word(at + 2) == "0"; }
-
-  const Sizes& places_of(const std::string& name) const {
-    static const Sizes kNowhere;
-    return places_.contains(name) ? places_.at(name) : kNowhere;
-  }
-
-  bool always_holds(const std::string& variable, const std::string& call) const {
-    bool is_set = false;
-    for (const std::size_t at : places_of(variable)) {
-      const std::string next = word(at + 1);
-      const bool is_comparison = has(Strings{"==", "!=", "<=", ">="}, next);
-      if (next == "=" && is_call(at + 2, call) && contains(";,", word(at + 6))) {
-        is_set = true;
-      } else if ((next.ends_with('=') && !is_comparison) || next == "++" || next == "--" || word(at - 1) == "++") {
-        return false;
-      }
-    }
-    return is_set;
-  }
-
-  CTokenSpan body_;
-  std::map<std::string, Sizes> places_;
-};
-
 class LaunchGuesser {
  public:
-  LaunchGuesser(const KernelSignature& kernel, HostGuess& host) : kernel_(kernel), use_(kernel.body), host_(host) {}
+  LaunchGuesser(const KernelSignature& kernel, const StatedLaunch& stated, const HostFacts& facts,
+                const GuessChoices& choices, HostGuess& host)
+      : kernel_(kernel), stated_(stated), facts_(facts), choices_(choices), use_(kernel.body), host_(host) {}
 
-  GuessedLaunch guess(const Sizes& global, const Sizes& local) {
-    launch_ = {kernel_.name, global, local};
+  GuessedLaunch guess() {
+    launch_ = {kernel_.name, stated_.global, stated_.local.value_or(Sizes{}), {}, stated_.offset};
     choose_sizes();
-    Strings values;
+    for (const StatedWrite& write : stated_.writes) add_write(write);
     for (const KernelParameter& parameter : kernel_.parameters) {
-      const Json& value =
-          launch_.arguments.emplace_back(CommentedValue{"", argument_for(parameter), parameter.declaration}).value;
-      if (parameter.type && parameter.type->scalar == Scalar::f64 && host_.extensions.empty()) {
+      std::optional<Json> value = stated_argument(parameter);
+      if (!value) note_guessed_value(parameter, value.emplace(argument_for(parameter)));
+      launch_.arguments.push_back({"", *value, parameter.declaration});
+      if (parameter.type && parameter.type->scalar == Scalar::f64 && host_.extensions.empty())
         host_.extensions = {"cl_khr_fp64"};
-      }
-      if (!value.is_object() || !value.front().is_number()) continue;
-      values.push_back(fmt::format("{} = {}{}", parameter.name, compact_json(value.front()),
-                                   value.contains("local") ? " bytes" : ""));
     }
-    if (!values.empty()) host_.guesses.push_back(fmt::format("arguments of {}: {}", kernel_.name, join(values, ", ")));
+    mark(GuessKind::argument, "arguments of " + kernel_.name + ": ", guessed_integers_);
+    mark(GuessKind::data, "arguments of " + kernel_.name + ": ", guessed_reals_);
+    mark(GuessKind::memory_size, "the size of ", guessed_sizes_);
+    mark(use_.is_steered_by(guessed_contents_) ? GuessKind::indices : GuessKind::data, "the content of ",
+         guessed_contents_);
     return launch_;
   }
 
  private:
+  void mark(GuessKind kind, const std::string& start, const Strings& parts) {
+    const std::string text = shorten(start + join(parts, ", "), 300);
+    if (!parts.empty() && find_by(host_.marks, &Guess::text, text) == nullptr) host_.marks.push_back({kind, text});
+  }
+
   void choose_sizes() {
     Sizes& global = launch_.global;
     Sizes& local = launch_.local;
     const Sizes& required = kernel_.required_local;
-    if (local.empty() && !required.empty() && *std::max_element(required.begin(), required.end()) <= kWidestGroup) {
+    const std::size_t dimensions = global.empty() ? use_.dimensions() : global.size();
+    const bool has_groups =
+        use_.has_groups() || find_by(kernel_.parameters, &KernelParameter::kind, ParameterKind::local) != nullptr;
+    bool is_local_known = stated_.local.has_value();
+    if (!is_local_known && !required.empty() && *std::max_element(required.begin(), required.end()) <= kWidestGroup) {
+      is_local_known = true;
       local = required;
-      while (local.size() > (global.empty() ? use_.dimensions() : global.size()) && local.back() == 1) local.pop_back();
+      while (local.size() > dimensions && local.back() == 1) local.pop_back();
     }
-    if (!global.empty()) {
-      global.resize(std::max(global.size(), local.size()), 1);
-      if (!local.empty()) local.resize(global.size(), 1);
+    const auto divides_global = [&](std::size_t size) {
+      return std::ranges::all_of(global, [&](std::size_t extent) { return extent % size == 0; });
+    };
+    if (!is_local_known && has_groups && choices_.group > 0 && divides_global(choices_.group) &&
+        (dimensions == 1 || choices_.group <= 32))
+      local.assign(dimensions, choices_.group);
+    if (global.empty()) choose_global_size(dimensions, has_groups && !is_local_known);
+    if (!is_local_known && has_groups && choices_.is_one_group && product_of(global) <= kLargestUsualGroup)
+      local = global;
+    global.resize(std::max(global.size(), local.size()), 1);
+    if (!local.empty()) local.resize(global.size(), 1);
+    if (!launch_.offset.empty()) launch_.offset.resize(global.size(), 0);
+    Strings sizes;
+    if (stated_.global.empty()) sizes.push_back(fmt::format("global {}", fmt::join(global, "x")));
+    if (!is_local_known && has_groups)
+      sizes.push_back(local.empty() ? "any local size" : fmt::format("local {}", fmt::join(local, "x")));
+    mark(GuessKind::work_size, "work size of " + kernel_.name + ": ", sizes);
+  }
+
+  void choose_global_size(std::size_t dimensions, bool chooses_local) {
+    Sizes& global = launch_.global;
+    Sizes& local = launch_.local;
+    if (!local.empty()) {
+      global = local;
+      global[0] *= choices_.is_one_group ? 1 : 2;
       return;
     }
-    if (local.empty()) {
-      const std::size_t dimensions = use_.dimensions();
-      global.assign(dimensions, dimensions == 1 ? 64 : dimensions == 2 ? 16 : 8);
-      const bool has_groups = use_.mentions("get_local_id") || use_.mentions("get_group_id") ||
-                              find_by(kernel_.parameters, &KernelParameter::kind, ParameterKind::local) != nullptr;
-      if (has_groups) local.assign(dimensions, dimensions == 1 ? 16 : dimensions == 2 ? 8 : 4);
-    } else {
-      global = local;
-      global[0] *= 2;
+    if (chooses_local) local.assign(dimensions, dimensions == 1 ? 16 : dimensions == 2 ? 8 : 4);
+    global.assign(dimensions, dimensions == 1 ? 64 : dimensions == 2 ? 16 : 8);
+    if (chooses_local && choices_.is_one_group) global = local;
+    if (choices_.is_one_item && !use_.has_groups() && !use_.mentions("get_global_id")) local = global = {1};
+    // A buffer with one element for each work-item tells their number.
+    for (const auto& [index, argument] : stated_.arguments) {
+      const auto* buffer = std::get_if<StatedBufferIndex>(&argument);
+      if (buffer == nullptr || index >= kernel_.parameters.size() || dimensions > 1 || !local.empty()) continue;
+      const KernelParameter& parameter = kernel_.parameters[index];
+      const std::size_t count =
+          facts_.buffers[buffer->index].bytes.value_or(0) / std::max<std::size_t>(parameter.size, 1);
+      if (count > 0 && count <= kMostGuessedItems && use_.is_indexed_by(parameter.name, "get_global_id"))
+        global = {count};
     }
-    host_.guesses.push_back(fmt::format("work size of {}: global {}{}", kernel_.name, fmt::join(global, "x"),
-                                        local.empty() ? "" : fmt::format(", local {}", fmt::join(local, "x"))));
+  }
+
+  std::optional<Json> stated_argument(const KernelParameter& parameter) {
+    const auto found = stated_.arguments.find(launch_.arguments.size());
+    if (found == stated_.arguments.end()) return std::nullopt;
+    const bool takes_buffer = parameter.kind == ParameterKind::buffer;
+    using Result = std::optional<Json>;
+    return std::visit(
+        Overloaded{[](HostUnknown) { return Result(); },
+                   [&](HostNull) { return takes_buffer ? Result(std::in_place) : Result(); },
+                   [&](const std::vector<HostNumber>& numbers) {
+                     return parameter.kind == ParameterKind::value ? stated_value(numbers, parameter) : Result();
+                   },
+                   [&](StatedLocal local) {
+                     return parameter.kind == ParameterKind::local ? Result(std::in_place, Json{{"local", local.bytes}})
+                                                                   : Result();
+                   },
+                   [&](StatedBufferIndex buffer) {
+                     return takes_buffer ? Result(std::in_place, stated_buffer(parameter, buffer.index)) : Result();
+                   }},
+        found->second);
+  }
+
+  std::string stated_buffer(const KernelParameter& parameter, std::size_t index) {
+    if (host_.stated_memory.contains(index)) return host_.stated_memory[index];
+    const StatedBuffer& buffer = facts_.buffers[index];
+    const std::string name = memory_name(parameter);
+    const ElementType type = stated_type(buffer, parameter);
+    const auto bytes = buffer.bytes ? buffer.bytes : buffer.content ? buffer.content->bytes : std::nullopt;
+    CommentedValue memory{
+        name, {{"type", type.name()}, {"count", bytes.value_or(0) / type.size()}}, "from the host code"};
+    if (memory.value["count"] == 0) {
+      memory = {name, {{"type", type.name()}, {"count", guessed_bytes(parameter) / type.size() + 1}}, "a guess"};
+      guessed_sizes_.push_back(name);
+    }
+    if (buffer.flags != 0) memory.value["flags"] = kMemoryFlags.names_in(buffer.flags);
+    const std::size_t lanes = memory.value["count"].get<std::size_t>() * type.lanes;
+    const auto data =
+        buffer.content ? stated_data(*buffer.content, type.scalar, lanes, name, host_.files) : std::nullopt;
+    // A snippet may leave out where the buffer is written.
+    const bool needs_data = buffer.content || (!facts_.is_whole_program && !use_.is_only_written(parameter.name));
+    if (data || needs_data) memory.value["init"] = data ? *data : guessed_data(parameter, type.scalar, false);
+    if (data && data->contains("random")) mark(GuessKind::data, "the random values in ", {name});
+    return host_.stated_memory[index] = host_.memory.emplace_back(std::move(memory)).key;
+  }
+
+  void add_write(const StatedWrite& write) {
+    if (!host_.stated_memory.contains(write.buffer)) return;
+    const CommentedValue& memory = *find_by(host_.memory, &CommentedValue::key, host_.stated_memory[write.buffer]);
+    const ElementType type = *element_type_named(memory.value["type"].get<std::string>());
+    const std::string stem = fmt::format("{}-{}", memory.key, host_.launches.size());
+    const auto data = stated_data(write.content, type.scalar, memory.value["count"].get<std::size_t>() * type.lanes,
+                                  stem, host_.files);
+    if (data) launch_.writes.push_back({{"write", memory.key}, {"data", *data}});
+    if (!data) mark(GuessKind::indices, "that nothing changes between the launches in ", {memory.key});
+  }
+
+  void note_guessed_value(const KernelParameter& parameter, const Json& value) {
+    if (!value.is_object()) return;
+    const bool is_real = parameter.kind == ParameterKind::value && parameter.type && is_float(parameter.type->scalar);
+    const std::string shown = value.front().is_number() ? compact_json(value.front())
+                              : value.contains("bytes") ? "zeros"
+                                                        : "the usual";
+    (is_real ? guessed_reals_ : guessed_integers_)
+        .push_back(fmt::format("{} = {}{}", parameter.name, shown, value.contains("local") ? " bytes" : ""));
   }
 
   Json argument_for(const KernelParameter& parameter) {
@@ -170,9 +206,9 @@ class LaunchGuesser {
     const bool is_height = sounds_like("height|rows|^_?(h|ht|ny)$");
     if (!is_height &&
         !sounds_like("count|size|len|num|width|cols|stride|pitch|dim|elem|^_?(n_.*|[nmkw]|wd|n[xz]|ld.)$"))
-      return 1;
+      return choices_.other_argument.value_or(1);
     const std::size_t extent = launch_.global[is_height && launch_.global.size() > 1 ? 1 : 0];
-    return std::min<std::size_t>(extent, lane_mask(parameter.type->scalar) / 2);
+    return std::min<std::size_t>(choices_.size_argument.value_or(extent), lane_mask(parameter.type->scalar) / 2);
   }
 
   std::size_t local_bytes(const KernelParameter& parameter) const {
@@ -189,27 +225,38 @@ class LaunchGuesser {
     return {{"random", {{"seed", host_.memory.size() + 1}, {"min", is_real ? 0 : 1}, {"max", is_real ? 1 : 7}}}};
   }
 
-  CommentedValue buffer_for(const KernelParameter& parameter) const {
-    const std::size_t items = product_of(launch_.global);
-    const bool is_one_each = parameter.size > 0 && use_.is_indexed_by(parameter.name, "get_global_id");
+  Json guessed_data(const KernelParameter& parameter, Scalar scalar, bool counts_up) {
+    guessed_contents_.push_back(parameter.name);
+    if (!parameter.type || choices_.values == GuessChoices::Values::zeros) return {{"fill", 0}};
+    if (choices_.values == GuessChoices::Values::counting && !is_float(scalar)) return {{"range", {0, 1}}};
+    return counts_up ? Json{{"range", {1, 1}}} : random_data(is_float(scalar));
+  }
+
+  bool is_one_each(const KernelParameter& parameter) const {
+    return parameter.size > 0 && use_.is_indexed_by(parameter.name, "get_global_id");
+  }
+
+  std::size_t guessed_bytes(const KernelParameter& parameter) const {
+    const std::size_t items = product_of(launch_.global) + (launch_.offset.empty() ? 0 : launch_.offset[0]);
     const std::size_t size = parameter.size > 0 ? parameter.size : 16;
-    std::size_t count = is_one_each ? items : std::max(std::min(kRoomyCount, (64 << 20) / size), 4 * items);
-    if (!is_one_each && contains(parameter.declaration, "constant ")) {
+    std::size_t count = is_one_each(parameter) ? items : std::max(std::min(kRoomyCount, (64 << 20) / size), 4 * items);
+    if (!is_one_each(parameter) && parameter.is_constant)
       count = std::min(count, std::max<std::size_t>(kLeastConstantBytes / size, 1));
-    }
-    CommentedValue buffer{"",
-                          {{"type", parameter.type ? parameter.type->name() : "uchar"},
-                           {"count", parameter.type ? count : count * size}}};
-    buffer.comment = is_one_each ? "one element for each work-item" : "a roomy guess";
-    if (!parameter.type) buffer.comment += fmt::format("; as bytes, {} an element", size);
-    if (use_.is_only_written(parameter.name)) return buffer;
-    if (!parameter.type) {
-      buffer.value["init"] = {{"fill", 0}};
-    } else if (is_one_each && items * parameter.type->lanes <= 2048) {
-      buffer.value["init"] = {{"range", {1, 1}}};
-    } else {
-      buffer.value["init"] = random_data(is_float(parameter.type->scalar));
-    }
+    const auto needed = choices_.least_bytes.find(memory_name(parameter));
+    return std::max(count, needed == choices_.least_bytes.end() ? 0 : (needed->second + size - 1) / size) * size;
+  }
+
+  CommentedValue buffer_for(const KernelParameter& parameter) {
+    const ElementType type = parameter.type.value_or(ElementType{});
+    const std::size_t count = guessed_bytes(parameter) / type.size();
+    CommentedValue buffer{"", {{"type", type.name()}, {"count", count}}};
+    buffer.comment = choices_.least_bytes.contains(memory_name(parameter)) ? "as much as the kernel reaches"
+                     : is_one_each(parameter)                              ? "one element for each work-item"
+                                                                           : "a roomy guess";
+    if (!parameter.type)
+      buffer.comment += fmt::format("; as bytes, {} an element", parameter.size > 0 ? parameter.size : 16);
+    if (!use_.is_only_written(parameter.name))
+      buffer.value["init"] = guessed_data(parameter, type.scalar, is_one_each(parameter) && count * type.lanes <= 2048);
     return buffer;
   }
 
@@ -226,30 +273,45 @@ class LaunchGuesser {
     if (parameter.is_read_only || parameter.is_write_only) {
       image.value["flags"] = Strings{parameter.is_read_only ? "READ_ONLY" : "WRITE_ONLY"};
     }
-    if (!parameter.is_write_only) image.value["init"] = random_data(channel == "FLOAT");
+    if (parameter.is_write_only) return image;
+    image.value["init"] = random_data(channel == "FLOAT");
+    guessed_contents_.push_back(parameter.name);
     return image;
   }
 
-  std::string add_memory(const KernelParameter& parameter, CommentedValue memory) {
+  /// The name that the parameter's memory gets if it is added now.
+  std::string memory_name(const KernelParameter& parameter) const {
     const std::string stem =
         is_identifier(parameter.name) ? parameter.name : fmt::format("arg{}", launch_.arguments.size());
-    memory.key = stem;
-    for (int number = 2; find_by(host_.memory, &CommentedValue::key, memory.key) != nullptr; ++number) {
-      memory.key = fmt::format("{}_{}", stem, number);
-    }
+    std::string name = stem;
+    for (int number = 2; find_by(host_.memory, &CommentedValue::key, name) != nullptr; ++number)
+      name = fmt::format("{}_{}", stem, number);
+    return name;
+  }
+
+  std::string add_memory(const KernelParameter& parameter, CommentedValue memory) {
+    memory.key = guessed_sizes_.emplace_back(memory_name(parameter));
     return host_.memory.emplace_back(std::move(memory)).key;
   }
 
   const KernelSignature& kernel_;
+  const StatedLaunch& stated_;
+  const HostFacts& facts_;
+  const GuessChoices& choices_;
   KernelUse use_;
   HostGuess& host_;
   GuessedLaunch launch_;
+  Strings guessed_integers_;
+  Strings guessed_reals_;
+  Strings guessed_sizes_;
+  Strings guessed_contents_;
 };
 
 }  // namespace
 
-void guess_launch(const KernelSignature& kernel, const Sizes& global, const Sizes& local, HostGuess& host) {
-  host.launches.push_back(LaunchGuesser(kernel, host).guess(global, local));
+void guess_launch(const KernelSignature& kernel, const StatedLaunch& stated, const HostFacts& facts,
+                  const GuessChoices& choices, HostGuess& host) {
+  host.launches.push_back(LaunchGuesser(kernel, stated, facts, choices, host).guess());
 }
 
 }  // namespace clrepro

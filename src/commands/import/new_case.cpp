@@ -1,9 +1,15 @@
 #include "commands/import/new_case.hpp"
 
+#include <algorithm>
+
 #include "commands/import/commented_host.hpp"
+#include "commands/import/draft_case.hpp"
+#include "commands/import/post_code.hpp"
+#include "commands/import/post_host.hpp"
 #include "compiler/il_translation.hpp"
 #include "format/case_reader.hpp"
 #include "source/program_text.hpp"
+#include "source/source_text.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
 
@@ -20,6 +26,28 @@ std::vector<KernelSignature> named_kernels(const std::vector<KernelSignature>& a
     chosen.push_back(*find_by(all, &KernelSignature::name, name));
   }
   return chosen;
+}
+
+void refuse_other_text(const fs::path& file, const std::string& text, bool has_signature) {
+  const std::string ending = to_lower(file.extension().string());
+  if (const auto language = host_language_of(text);
+      ending == ".py" || language == HostLanguage::python || (language && !has_signature))
+    fail(
+        "{}: this is host code, and no kernel. `clrepro import` reads the kernel and its launch from it, and `clrepro "
+        "report` or `clrepro capture` takes them from the running program",
+        file.string());
+  const std::string code = strip_comments(text);
+  const bool is_post =
+      has(Strings{".md", ".html", ".htm", ".eml"}, ending) || std::ranges::any_of(split_lines(code), is_fence);
+  // Its signature may be behind a macro or in a header that is still to be named.
+  const auto names_kernel = [](const CToken& token) {
+    return is_identifier(token.text) && contains(to_lower(token.text), "kernel");
+  };
+  const bool may_be_kernel = std::ranges::any_of(c_tokens(code), names_kernel) && contains(code, "{") &&
+                             !contains(code, "__global__") && !contains(code, std::string_view("\0", 1)) &&
+                             ending != ".json";
+  if (is_post || (!has_signature && !may_be_kernel))
+    fail("{}: this holds no OpenCL C kernel, or not that alone. For a saved post, use `clrepro import`", file.string());
 }
 
 }  // namespace
@@ -44,25 +72,24 @@ Case program_as_case(const fs::path& file, const std::string& options) {
 Imported new_case(const fs::path& file, const NewCaseSettings& settings) {
   Case draft = program_as_case(file, settings.options);
   Program program = draft.variants[0].program;
-  const std::vector<KernelSignature> kernels = kernel_signatures(draft, program);
+  const std::vector<KernelSignature> all = kernel_signatures(draft, program);
   const Blob code = program_code(draft, program);
-  if (kernels.empty() && !program.is_il() && !contains(to_lower(code.view()), "kernel")) {
-    fail("{}: this holds no OpenCL C kernel. For a saved post, use `clrepro import`", file.string());
-  }
-  HostGuess host = guess_host(named_kernels(kernels, settings.kernels), settings.global, settings.local);
-  if (kernels.empty()) {
-    host.missing.emplace_back(
-        "no kernel's signature could be read, so the case only builds; if it depends on a macro or a header, give -D "
-        "or -I with --options");
-  }
-  if (const std::string needed = needed_options(code.view());
-      !needed.empty() && !program.is_il() && !contains(program.options, "-cl-std")) {
-    program.options = trim(needed + " " + program.options);
-    host.guesses.push_back("the option " + needed + ", from the built-ins that the kernel uses");
-  }
-  draft.files["host.json"] = Blob(commented_host(draft, program, host));
+  if (!program.is_il()) refuse_other_text(file, code.text(), !all.empty());
+  const std::vector<KernelSignature> kernels = named_kernels(all, settings.kernels);
+  const std::string needed = program.is_il() || contains(program.options, "-cl-std") ? "" : needed_options(code.view());
+  if (!needed.empty()) program.options = trim(needed + " " + program.options);
   draft.files["issue.md"] = Blob(settings.issue_text);
-  return {read_case(CaseSource(draft.files, draft.name), draft.name), {}, host.guesses, host.missing};
+  const auto guess = [&](const GuessChoices& choices) {
+    HostGuess host = guess_host(kernels, settings.global, settings.local, {}, choices);
+    if (kernels.empty()) {
+      host.missing.emplace_back(
+          "no kernel's signature could be read, so the case only builds; if it depends on a macro or a header, give -D "
+          "or -I with --options");
+    }
+    if (!needed.empty()) host.guesses.push_back("the option " + needed + ", from the built-ins that the kernel uses");
+    return host;
+  };
+  return complete_draft(draft, program, kernels, guess, settings.check);
 }
 
 }  // namespace clrepro

@@ -10,6 +10,7 @@ struct NewCaseSettings {
   Sizes global;
   Sizes local;
   std::string issue_text;
+  KernelCheck check;
 };
 
 /// A program with the headers that it includes, as a case with no steps. `-I` folders count from the file's own.

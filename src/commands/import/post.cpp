@@ -1,10 +1,19 @@
 #include "commands/import/post.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 #include "commands/import/commented_host.hpp"
+#include "commands/import/draft_case.hpp"
+#include "commands/import/kernel_use.hpp"
+#include "commands/import/new_case.hpp"
 #include "commands/import/post_facts.hpp"
+#include "commands/import/post_host.hpp"
 #include "commands/import/post_parts.hpp"
 #include "commands/import/post_text.hpp"
 #include "format/case_reader.hpp"
+#include "source/build_options.hpp"
+#include "source/c_preprocessor.hpp"
 #include "source/source_text.hpp"
 #include "util/encoding.hpp"
 #include "util/error.hpp"
@@ -42,40 +51,75 @@ Strings patched_lines(std::string_view patch) {
   return lines;
 }
 
+/// The options without each word of `unwanted`.
+std::string options_without(const std::string& options, const std::string& unwanted) {
+  Strings words = split(options);
+  const std::size_t removed =
+      std::erase_if(words, [&](const std::string& word) { return word != "-D" && has(split(unwanted), word); });
+  return removed == 0 ? options : join(words, " ");
+}
+
 class PostImport {
  public:
   PostImport(PostText post, const fs::path& file) : post_(std::move(post)) {
     draft_.name = file.stem().string();
     repair_post(post_);
-    const Strings lines = restore_line_breaks(split_lines(post_.text), post_.repairs);
+    Strings lines = split_lines(post_.text);
+    const Strings with_code = lines;
+    host_ = take_host_code(lines);
+    post_.text = join(lines, "\n") + "\n";
+    repair_string_quotes(post_);
+    lines = restore_line_breaks(split_lines(post_.text), post_.repairs);
     parts_ = split_post(lines);
-    facts_ = find_facts(lines);
     parts_.kernel = repair_code(parts_.kernel, post_.repairs);
+    parts_.other_kernel = repair_code(parts_.other_kernel, post_.repairs);
+    if (!host_.code.empty()) parts_.attachments[host_.file] = Blob(host_.code);
+    host_.code = repair_code(host_.code, post_.repairs);
     for (const auto& [name, content] : post_.enclosed) {
       parts_.attachments[(parts_.attachments.contains("attachments/" + name) ? "attachments/mail-" : "attachments/") +
                          name] = content;
+      if (host_.code.empty() && is_host_file(name)) take_host_file(name, content);
+    }
+    read_host(lines);
+    facts_ = find_facts(stated_.launches.empty() && stated_.programs.empty() ? with_code : lines);
+  }
+
+  PostImport(const fs::path& file, const Blob& content) {
+    const std::string name = file.filename().string();
+    draft_.name = file.stem().string();
+    post_.title = draft_.name;
+    parts_.attachments[stays_inside(name) ? "attachments/" + name : "attachments/host"] = content;
+    take_host_file(name, content);
+    read_host({});
+    for (const std::string& text : stated_.texts) {
+      const fs::path kernel = file.parent_path() / fs::path(replace_all(text, "\\", "/")).filename();
+      if (!parts_.kernel.empty() || !text.ends_with(".cl") || !is_file(kernel)) continue;
+      const Case loaded = program_as_case(kernel, "");
+      parts_.kernel = loaded.files.at(kernel.filename().string()).text();
+      post_.enclosed = loaded.files;
+      post_.enclosed.erase(kernel.filename().string());
     }
   }
 
-  Imported make() {
+  Imported make(const KernelCheck& check) {
+    take_host_kernel();
     take_attached_kernel();
     describe();
-    Program program;
-    program.options = facts_.options;
-    if (!program.options.empty()) guess("build options", program.options);
-    if (!contains(program.options, "-cl-std"))
-      program.options = trim(needed_options(parts_.kernel) + " " + program.options);
-    if (program.options != facts_.options) guess("build options, with what the built-ins need", program.options);
+    const Program program{.options = choose_options()};
     draft_.files = parts_.attachments;
-    draft_.files["issue.md"] = Blob(parts_.prose);
-    HostGuess host = parts_.kernel.empty() ? host_without_kernel() : host_with_kernel(program);
-    draft_.files["host.json"] = Blob(commented_host(draft_, program, host));
-    guesses_.insert(guesses_.end(), host.guesses.begin(), host.guesses.end());
-    if (draft_.reported_on.device.empty()) host.missing.emplace_back("the device, for \"reported_on\"");
-    if (draft_.reported_on.driver.empty()) host.missing.emplace_back("the driver's version, for \"reported_on\"");
-    host.missing.emplace_back("expected values; write expected.json, or let `clrepro bless` do it");
-    if (!parts_.kernel.empty()) draft_ = read_case(CaseSource(draft_.files, draft_.name), draft_.name);
-    return {draft_, {}, guesses_, host.missing, post_.repairs};
+    if (!parts_.prose.empty()) draft_.files["issue.md"] = Blob(parts_.prose);
+    Imported made = parts_.kernel.empty() ? without_kernel(program) : with_kernel(program, check);
+    made.guesses.insert(made.guesses.begin(), guesses_.begin(), guesses_.end());
+    made.repairs = post_.repairs;
+    if (draft_.reported_on.device.empty()) made.missing.emplace_back("the device, for \"reported_on\"");
+    if (draft_.reported_on.driver.empty()) made.missing.emplace_back("the driver's version, for \"reported_on\"");
+    made.missing.emplace_back("expected values; write expected.json, or let `clrepro bless` do it");
+    if (stated_.is_whole_program)
+      made.notes.emplace_back(
+          "the host code is a whole program, which was read and not run. If you trust it, `clrepro report -- PROGRAM` "
+          "runs "
+          "it and takes its very calls and data");
+    return made;
   }
 
  private:
@@ -83,12 +127,82 @@ class PostImport {
     if (!value.empty()) guesses_.push_back(fmt::format("{}: {}", what, value));
   }
 
+  void take_host_file(const std::string& name, const Blob& content) {
+    host_.code = replace_all(with_line_feeds(decode_text(content.view(), name)), "\r\n", "\n");
+    host_.language = to_lower(name).ends_with(".py") ? HostLanguage::python : HostLanguage::c;
+  }
+
+  /// The host code may use macros that the post gives elsewhere.
+  void read_host(const Strings& other_lines) {
+    if (host_.code.empty()) return;
+    std::string macros;
+    for (const std::string& line : host_.language == HostLanguage::c ? other_lines : Strings{}) {
+      if (trim(line).starts_with("#define") && !line.ends_with('\\')) macros += line + "\n";
+    }
+    stated_ = read_host_code(macros + host_.code, host_.language);
+  }
+
+  /// What the program builds is the poster's kernel, and one in the text may be only a part of it.
+  void take_host_kernel() {
+    const auto is_kernel = [](const std::string& text) {
+      return contains(text, "kernel") && contains(text, "{") && !source_signatures(text).empty();
+    };
+    const auto built = std::ranges::find_if(stated_.programs, is_kernel, &StatedProgram::source);
+    const auto loose = std::ranges::find_if(stated_.texts, is_kernel);
+    if (built == stated_.programs.end() && (loose == stated_.texts.end() || !parts_.kernel.empty())) return;
+    std::string source = built != stated_.programs.end() ? built->source : *loose;
+    if (!contains(trim(source), "\n")) source = join(restore_line_breaks({source}, post_.repairs), "\n");
+    source = source.substr(std::min(source.find_first_not_of('\n'), source.size()));
+    if (!source.ends_with('\n')) source += '\n';
+    note_repair(post_.repairs, "the quotes of a kernel in the host code's strings");
+    if (host_.stance == Stance::works && parts_.stance == Stance::fails) {
+      parts_.other_kernel = source;
+      return;
+    }
+    const bool is_quoted = contains(join(split(source), ""), join(split(parts_.kernel), ""));
+    if (!is_quoted && parts_.stance == Stance::works) {
+      parts_.other_kernel = parts_.kernel;
+      parts_.prose = replace_all(parts_.prose, "(See kernel.cl.)", fmt::format("(See {}.)", kWorkingKernel));
+    } else if (!is_quoted) {
+      set_text_kernel_aside();
+    }
+    parts_.kernel = source;
+    parts_.is_cut_off = false;
+  }
+
+  void set_text_kernel_aside() {
+    if (!parts_.kernel.empty()) parts_.attachments["attachments/kernel-in-text.cl"] = Blob(parts_.kernel);
+    parts_.prose = replace_all(parts_.prose, "(See kernel.cl.)", "(See attachments/kernel-in-text.cl.)");
+  }
+
+  std::string choose_options() {
+    const auto built = std::ranges::find(stated_.programs, true, &StatedProgram::is_built);
+    const bool is_stated = built != stated_.programs.end() && built->options;
+    are_options_unknown_ = built != stated_.programs.end() && !is_stated && facts_.options.empty();
+    // The prose may name an option that the code, as posted, leaves out.
+    std::string options = is_stated ? std::string(trim(*built->options)) : "";
+    options = options_without(std::string(trim(options + " " + options_without(facts_.options, options))), facts_.cure);
+    // A folder on the poster's machine is none of the case.
+    for (const BuildOption& option : reversed_options(options)) {
+      if (option.kind == OptionKind::include_folder) options.erase(option.start, option.end - option.start);
+    }
+    options = trim(options);
+    guess("build options", options);
+    const std::string needed = contains(options, "-cl-std") ? "" : needed_options(parts_.kernel);
+    if (!needed.empty()) guess("build options, with what the built-ins need", options = trim(needed + " " + options));
+    return options;
+  }
+
+  static std::vector<BuildOption> reversed_options(const std::string& options) {
+    const std::vector<BuildOption> all = parse_build_options(options);
+    return {all.rbegin(), all.rend()};
+  }
+
   /// A kernel that was sent as a file has suffered nothing, and so comes before one in the text.
   void take_attached_kernel() {
     for (const auto& [name, content] : post_.enclosed) {
       if (!name.ends_with(".cl") || source_signatures(decode_text(content.view(), name)).empty()) continue;
-      if (!parts_.kernel.empty()) parts_.attachments["attachments/kernel-in-text.cl"] = Blob(parts_.kernel);
-      parts_.prose = replace_all(parts_.prose, "(See kernel.cl.)", "(See attachments/kernel-in-text.cl.)");
+      set_text_kernel_aside();
       parts_.kernel = content.text();
       parts_.is_cut_off = false;
       parts_.attachments.erase("attachments/" + name);
@@ -104,7 +218,7 @@ class PostImport {
   }
 
   void describe() {
-    static const Pattern kMailTags(R"(^((re|fwd?|aw): *|\[[^]]*\] *)+)", Pattern::Letters::any_case);
+    static const Pattern kMailTags(R"(^((re|fwd?|aw): *|\[[^]]*\]:? *)+)", Pattern::Letters::any_case);
     std::string title = printable_line(post_.title.empty() ? find_title(parts_.prose) : post_.title);
     if (const auto tags = kMailTags.find(title)) title.erase(0, tags->end);
     draft_.title = title.empty() ? draft_.name : shorten(title, 120);
@@ -114,34 +228,74 @@ class PostImport {
     guess("device", draft_.reported_on.device);
     guess("driver", draft_.reported_on.driver);
     guess("system", draft_.reported_on.os);
-    guess("global size", fmt::to_string(fmt::join(facts_.global, "x")));
-    guess("local size", fmt::to_string(fmt::join(facts_.local, "x")));
   }
 
-  HostGuess host_with_kernel(const Program& program) {
+  /// A kernel in the text may count on a macro that stands only in the host code.
+  void add_host_macros(const Program& program) {
+    const Strings undefined = undefined_macros(preprocess(parts_.kernel, program.options, post_.enclosed));
+    for (const std::string& line :
+         undefined.empty() || host_.language != HostLanguage::c ? Strings{} : split_lines(host_.code)) {
+      const Strings words = split(line, " \t(");
+      if (words.size() < 3 || words[0] != "#define" || line.ends_with('\\') || !has(undefined, words[1])) continue;
+      parts_.kernel.insert(0, line + "\n");
+      guess("that the kernel gets this macro of the host code", words[1]);
+    }
+  }
+
+  Imported with_kernel(const Program& program, const KernelCheck& check) {
+    add_host_macros(program);
     draft_.files[program.file] = Blob(parts_.kernel);
+    if (!parts_.other_kernel.empty()) draft_.files[kWorkingKernel] = Blob(parts_.other_kernel);
+    draft_.files.insert(post_.enclosed.begin(), post_.enclosed.end());
+    draft_.files.erase("expected.json");
     const std::string source = decode_text(parts_.kernel, program.file);
-    Strings missing;
-    FileTree headers;
-    for (const IncludeDirective& include : include_directives(source)) {
-      if (include.name.empty()) continue;
-      if (post_.enclosed.contains(include.name)) {
-        headers[include.name] = draft_.files[include.name] = post_.enclosed.at(include.name);
-      } else {
-        missing.push_back(fmt::format("the header {}, which the kernel includes", shorten(include.name, 100)));
-      }
-    }
-    if (parts_.is_cut_off) missing.emplace_back("the end of the kernel: its braces do not close");
+    Strings gaps;
+    if (parts_.is_cut_off) gaps.emplace_back("the end of the kernel: its braces do not close");
     for (const std::string& line : split_lines(strip_comments(source))) {
-      if (trim(line) == "...") note_repair(missing, "the parts of the kernel that the post leaves out as \"...\"");
+      if (trim(line) == "...") note_repair(gaps, "the parts of the kernel that the post leaves out as \"...\"");
     }
+    const std::vector<KernelSignature> kernels = source_signatures(source, program.options, post_.enclosed);
+    const std::vector<KernelSignature> others = source_signatures(parts_.other_kernel, program.options, post_.enclosed);
+    settle_sizes(kernels);
+    const auto guess_with = [&](const GuessChoices& choices) {
+      HostGuess host = guess_host(kernels, facts_.global, facts_.local, stated_, choices);
+      host.missing.insert(host.missing.begin(), gaps.begin(), gaps.end());
+      if (!gaps.empty()) host.marks.push_back({GuessKind::program, "that the kernel is whole"});
+      if (are_options_unknown_)
+        host.marks.push_back({GuessKind::program, "the build options, which the host code works out"});
+      if (!parts_.other_kernel.empty()) {
+        HostGuess other = guess_host(others, facts_.global, facts_.local, stated_, choices);
+        host.variants["works"] = {{"/program/source", kWorkingKernel}};
+        host.variants["works"].update(host_changes(host, other));
+        host.files.merge(other.files);
+      }
+      const std::string cured = std::string(trim(options_without(program.options, facts_.trigger) + " " + facts_.cure));
+      if (cured != program.options) host.variants["cured"] = {{"/program/options", cured}};
+      return host;
+    };
+    return complete_draft(draft_, program, kernels, guess_with, check);
+  }
+
+  void settle_sizes(const std::vector<KernelSignature>& kernels) {
+    if (facts_.is_global_a_product && !kernels.empty() && KernelUse(kernels[0].body).dimensions() == 1)
+      facts_.global = {std::accumulate(facts_.global.begin(), facts_.global.end(), std::size_t{1}, std::multiplies())};
     if (!divides_global()) {
       guesses_.emplace_back("that the local size belongs to another launch, as it does not divide the global size");
       facts_.local.clear();
     }
-    HostGuess host = guess_host(source_signatures(source, program.options, headers), facts_.global, facts_.local);
-    host.missing.insert(host.missing.begin(), missing.begin(), missing.end());
-    return host;
+    if (!stated_.launches.empty() && !stated_.launches[0].global.empty()) return;
+    guess("global size", fmt::to_string(fmt::join(facts_.global, "x")));
+    guess("local size", fmt::to_string(fmt::join(facts_.local, "x")));
+  }
+
+  Imported without_kernel(const Program& program) {
+    if (!stated_.launches.empty()) {
+      facts_.global = stated_.launches[0].global;
+      facts_.local = stated_.launches[0].local.value_or(Sizes{});
+    }
+    const HostGuess host = host_without_kernel();
+    draft_.files["host.json"] = Blob(commented_host(draft_, program, host));
+    return {draft_, {}, {}, host.missing};
   }
 
   bool divides_global() const {
@@ -173,6 +327,9 @@ class PostImport {
   }
 
   PostText post_;
+  PostedHost host_;
+  HostFacts stated_;
+  bool are_options_unknown_ = false;
   PostParts parts_;
   PostFacts facts_;
   Case draft_;
@@ -187,14 +344,28 @@ bool is_saved_post(const fs::path& file) {
              to_lower(file.extension().string()));
 }
 
-Imported import_post_bytes(std::string_view bytes, const fs::path& file) {
+Imported import_post_bytes(std::string_view bytes, const fs::path& file, const KernelCheck& check) {
   PostText post = read_post(bytes, file);
   if (trim(post.text).empty() && post.enclosed.empty()) fail("{}: there is no text in this file", file.string());
-  return PostImport(std::move(post), file).make();
+  return PostImport(std::move(post), file).make(check);
 }
 
-Imported import_post(const fs::path& file, const ImportSettings& /*settings*/) {
-  return import_post_bytes(map_file(file).view(), file);
+Imported import_post(const fs::path& file, const ImportSettings& settings) {
+  return import_post_bytes(map_file(file).view(), file, settings.check);
+}
+
+bool is_host_file(const fs::path& file) {
+  return has(Strings{".c", ".cpp", ".cc", ".cxx", ".py"}, to_lower(file.extension().string()));
+}
+
+Imported import_host_file(const fs::path& file, const ImportSettings& settings) {
+  constexpr std::size_t kLargestHostFile = 32 << 20;
+  if (fs::file_size(file) > kLargestHostFile)
+    fail("{}: this is too much for host code; use `clrepro report` on the running program", file.string());
+  const Blob content = read_file(file);
+  if (!host_language_of(decode_text(content.view(), file.string())))
+    fail("{}: this makes no OpenCL call. For a bare kernel, use `clrepro new`", file.string());
+  return PostImport(file, content).make(settings.check);
 }
 
 }  // namespace clrepro

@@ -40,6 +40,11 @@ std::optional<std::string> declared_name(CTokenSpan head) {
   for (std::size_t at = 0; at < head.size(); at = after_brackets(head, at)) {
     const std::string& text = head[at].text;
     const bool is_attribute = at > 0 && head[at - 1].text == "__attribute__";
+    if (text == "(" && at == 1 && name == to_upper(name) && !name.empty()) {
+      // A macro that stands for the start of a function's head, or for all of it.
+      if (after_brackets(head, at) == head.size()) return spelling_of(head);
+      continue;
+    }
     if (text == "(" && !is_attribute) {
       const std::size_t next = after_brackets(head, at);
       const bool ends = next == head.size() || head[next].text == "__attribute__";
@@ -125,6 +130,8 @@ bool is_prose(std::string_view line) {
 std::optional<CodeItem> code_item_at(const Strings& lines, std::size_t first) {
   static const Pattern kDirective(R"(^#\s*(define\s+(\w+)|(undef|if|ifdef|ifndef|elif|else|endif|pragma|include)\b))");
   static const Pattern kMacroCall(R"(^[A-Z_][A-Z0-9_]+\(.*\);?$)");
+  static const Pattern kMacroHead(R"(^[A-Z_][A-Z0-9_]+\([^;]*\)\s*(\{|\w+[[:alnum:]_ ]*\())");
+  static const Pattern kFunctionStart(R"(^(\{|[a-z]\w*\())");
   static const Pattern kOwnType(R"(^\w+([ *]+\w+)+\s*\()");
   const std::string_view line = trim(lines[first]);
   const CTokens start = c_tokens(line.substr(0, 100));
@@ -137,7 +144,10 @@ std::optional<CodeItem> code_item_at(const Strings& lines, std::size_t first) {
     while (item->end < lines.size() && !contains(lines[item->end - 1], "*/") && !is_fence(lines[item->end]))
       ++item->end;
     if (!contains(lines[item->end - 1], "*/")) return std::nullopt;
-  } else if (is_specifier_word(start[0].text) || kOwnType.is_in(line) || line.starts_with("/*")) {
+  } else if (kMacroHead.is_in(line) ||
+             (kMacroCall.is_in(line) && !line.ends_with(';') && first + 1 < lines.size() &&
+              kFunctionStart.is_in(lines[first + 1])) ||
+             is_specifier_word(start[0].text) || kOwnType.is_in(line) || line.starts_with("/*")) {
     item = declaration_at(lines, first);
   } else if (!line.starts_with("//") && !kMacroCall.is_in(line)) {
     return std::nullopt;

@@ -1,5 +1,7 @@
 #include "commands/import/post_facts.hpp"
 
+#include "commands/import/post_machine.hpp"
+#include "commands/import/post_stance.hpp"
 #include "util/lookup.hpp"
 #include "util/pattern.hpp"
 
@@ -9,87 +11,77 @@ namespace {
 constexpr std::size_t kLongestParagraph = 2000;
 constexpr auto kAnyCase = Pattern::Letters::any_case;
 
-/// The first group of the first pattern that is found anywhere.
-std::string first_stated(const Strings& lines, std::initializer_list<const Pattern*> patterns) {
-  for (const Pattern* pattern : patterns) {
-    for (const std::string& line : lines) {
-      const auto match =
-          pattern->is_in(line, kLongestParagraph) ? pattern->find(line, kLongestParagraph) : std::nullopt;
-      if (!match) continue;
-      const std::string value = match->groups.back().empty() ? match->groups[1] : match->groups.back();
-      return shorten(join(split(value.substr(0, value.find_last_not_of(" .,*`") + 1)), " "), 100);
-    }
-  }
-  return "";
-}
+struct StatedSize {
+  Sizes sizes;
+  bool is_product = false;
+};
 
-std::string stated_device(const Strings& lines) {
-  static const Pattern kLabelled(R"(^[-* ]*(device|device name|gpu|gpu model|graphics card)[* ]*:[* ]*(\w.*))",
-                                 kAnyCase);
-  static const Pattern kModel(
-      R"(\b((Intel(\(R\))? |NVIDIA |AMD |ATI |Qualcomm |ARM )?(U?HD Graphics|Iris|Arc|GeForce|Quadro|Tesla|[RG]TX|Radeon|FirePro|Instinct|)"
-      R"(Adreno|Mali|PowerVR|Vivante|Snapdragon|Xeon|Ryzen|Apple M[0-9])\b(\((R|TM)\))?([- ]([A-HJ-Z][[:alnum:]]*|[0-9][[:alnum:]]*|\(TM\)|\[0x\w+\]))*)())");
-  static const Pattern kBoard(
-      R"(\bon (an?|my|the) ([A-Z][[:alnum:]-]*( [[:alnum:]-]+)? (board|phone|tablet|card|GPU))())");
-  std::string device = first_stated(lines, {&kLabelled, &kModel});
-  for (const std::string& line : lines) {
-    const auto board = device.empty() ? kBoard.find(line, kLongestParagraph) : std::nullopt;
-    if (board) device = board->groups[2];
-  }
-  return device;
-}
-
-std::string stated_driver(const Strings& lines) {
-  static const Pattern kLabelled(R"(^[-* ]*(driver|driver version)[* ]*:[* ]*(\w.*))", kAnyCase);
-  static const Pattern kVersion(R"(\bdrivers?( version| is|:| v)* *([0-9]+\.[0-9][[:alnum:].-]*))", kAnyCase);
-  static const Pattern kProduct(
-      R"(\b((catalyst|adrenalin|mesa|rocm|pocl|beignet|neo|compute-runtime|fglrx|amdgpu-pro) v?[0-9]+\.[0-9][[:alnum:].-]*)())",
-      kAnyCase);
-  static const Pattern kName(R"(\b(beignet|rusticl|clover|clvk|compute-runtime)\b)", kAnyCase);
-  return first_stated(lines, {&kLabelled, &kVersion, &kProduct, &kName});
-}
-
-std::string stated_system(const Strings& lines) {
-  static const Pattern kLabelled(R"(^[-* ]*(os|operating system)[* ]*:[* ]*(\w.*))", kAnyCase);
-  static const Pattern kName(
-      R"(\b((ubuntu|debian|fedora|centos|opensuse|arch linux|android|macos|mac os x)( [0-9][0-9.]*)?|windows (xp|vista|[0-9][0-9.]*))\b())",
-      kAnyCase);
-  return first_stated(lines, {&kLabelled, &kName});
-}
-
-Sizes stated_size(const Strings& lines, const std::string& subject) {
+/// `subject` stands before the numbers, and `unit` after them.
+StatedSize stated_size(const Strings& lines, const std::string& subject, const std::string& unit) {
   constexpr long double kMostStatedItems = 0x1p26L;
-  const Pattern pattern("\\b(" + subject +
-                            R"()(\[[0-9]?\])?( *(is|of|to|was|are|=|:))* *(cl::NDRange)?[{(["`]* *)"
-                            "(([0-9]+ *(x|\\*|,|by|\u00D7) *)*[0-9]+)\\b()",
-                        kAnyCase);
-  for (const std::string& line : lines) {
-    const auto match = pattern.is_in(line, kLongestParagraph) ? pattern.find(line, kLongestParagraph) : std::nullopt;
-    if (!match) continue;
-    Sizes sizes;
-    long double items = 1;
-    for (const std::string& number : split(to_lower(match->groups[match->groups.size() - 4]), " x*,by\u00D7")) {
-      items *= sizes.emplace_back(parse_unsigned(number).value_or(0));
+  static const Pattern kLimit(R"(max|limit|prefer|CL_DEVICE|CL_KERNEL|support|up to|at most|allow|multiple)", kAnyCase);
+  static const Pattern kThousands("^[0-9]{1,3},[0-9]{3}$");
+  const std::string numbers = "(([0-9]+ *(x|\\*|,|by|\u00D7) *)*[0-9]+)";
+  const Pattern after_subject("\\b(" + subject +
+                                  R"()(\[[0-9]?\])?( *(is|of|to|was|are|=|:))* *(cl::NDRange)?[{(["`]* *)" + numbers +
+                                  R"(\b( *[-+/<*])?)",
+                              kAnyCase);
+  const Pattern before_unit("()\\b" + numbers + " (" + unit + ")", kAnyCase);
+  for (const Pattern* pattern : {&after_subject, &before_unit}) {
+    for (const std::string& line : lines) {
+      if (!pattern->is_in(line, kLongestParagraph)) continue;
+      for (const std::string& clause : clauses_of(line)) {
+        const auto match = pattern->find(clause, kLongestParagraph);
+        if (!match || kLimit.is_in(clause, match->end) || stance_of(clause) == Stance::works) continue;
+        // More arithmetic follows, so the numbers are not the size.
+        if (pattern == &after_subject && !match->groups.back().empty() && !contains(clause.substr(match->end, 1), "*"))
+          continue;
+        std::string written = to_lower(match->groups[pattern == &after_subject ? match->groups.size() - 4 : 2]);
+        if (kThousands.is_in(written) && !contains(match->groups[0], "{") && !contains(match->groups[0], "("))
+          std::erase(written, ',');
+        StatedSize stated{{}, contains(written, "*")};
+        long double items = 1;
+        for (const std::string& number : split(written, " x*,by\u00D7"))
+          items *= stated.sizes.emplace_back(parse_unsigned(number).value_or(0));
+        if (stated.sizes.size() <= 3 && items > 0 && items <= kMostStatedItems) return stated;
+      }
     }
-    if (sizes.size() <= 3 && items > 0 && items <= kMostStatedItems) return sizes;
   }
   return {};
 }
 
-std::string stated_options(const Strings& lines) {
-  static const Pattern kOptions(R"((^|[ "`'(])((-cl-[[:alnum:]=.-]*[[:alnum:]] *|-D ?\w+(=\w+(\.\w+)?)? *)+))");
+/// Sorts the options that the prose names into those of the failing build, and those that cure it.
+void find_options(const Strings& lines, PostFacts& facts) {
+  static const Pattern kOptions(
+      R"re((^|[ "`'(*])((-cl-[[:alnum:]=.-]*[[:alnum:]] *|-D ?\w+(=-?\w+(\.\w+)?)? *|-O[0-3s]\b *)+))re");
   static const Pattern kAboutBuilding("option|flag|build|built|compil", kAnyCase);
-  // What makes the bug go away is no part of the case that shows it.
-  static const Pattern kAboutCures("work|goes away|disappear|fix|without|try|tried|help|cmake|gcc|g\\+\\+", kAnyCase);
+  static const Pattern kOtherBuilds(R"(cmake|gcc|g\+\+|clang\+\+|\bcc |\bmake |-lOpenCL)", kAnyCase);
+  static const Pattern kAbsent(
+      R"(without|remov|drop|omit|leav\w+ out|turn\w* off|disabling|(not|n't) (pass|use|set|add))", kAnyCase);
+  static const Pattern kAdvice(R"(\btr(y|ied)\b)", kAnyCase);
   for (const std::string& line : lines) {
-    const auto match = contains(line, "-") ? kOptions.find(line, kLongestParagraph) : std::nullopt;
-    if (!match) continue;
-    const std::size_t stop = line.rfind(". ", match->start);
-    const std::size_t start = stop == std::string::npos ? 0 : stop;
-    const std::string sentence = line.substr(start, line.find(". ", match->end) - start);
-    if (kAboutBuilding.is_in(sentence) && !kAboutCures.is_in(sentence)) return std::string(trim(match->groups[2]));
+    if (!contains(line, "-") || !kOptions.is_in(line, kLongestParagraph)) continue;
+    const Strings clauses = clauses_of(line);
+    for (std::size_t index = 0; index < clauses.size(); ++index) {
+      const std::string& clause = clauses[index];
+      const auto match = kOptions.find(clause, kLongestParagraph);
+      if (!match || kOtherBuilds.is_in(clause)) continue;
+      const std::string options(trim(match->groups[2]));
+      const std::string words = clause.substr(0, match->start) + " " + clause.substr(match->end);
+      Stance stance = stance_of(words);
+      // "I tried X. That fixes it."
+      const bool is_tried = kAdvice.is_in(words) || contains(options, "-cl-opt-disable");
+      if (stance == Stance::none && is_tried && index + 1 < clauses.size()) stance = stance_of(clauses[index + 1]);
+      const bool is_absent = kAbsent.is_in(clause, match->start + 1);
+      if (stance == Stance::no_effect || (stance != Stance::works && kAdvice.is_in(words))) continue;
+      if (stance == Stance::none && (is_absent || !kAboutBuilding.is_in(words))) continue;
+      const bool is_cure = stance != Stance::none && (stance == Stance::works) != is_absent;
+      if (is_cure && facts.cure.empty()) facts.cure = options;
+      if (!is_cure && is_absent && facts.trigger.empty()) facts.trigger = options;
+      if (!is_cure && (facts.options.empty() || (is_absent && !contains(facts.options, options))))
+        facts.options = trim(facts.options + " " + options);
+    }
   }
-  return "";
 }
 
 }  // namespace
@@ -97,10 +89,17 @@ std::string stated_options(const Strings& lines) {
 PostFacts find_facts(const Strings& lines) {
   constexpr std::size_t kMostLinks = 10;
   static const Pattern kLink(R"(https?://[[:alnum:].-]+/[[:alnum:]_./?=&%#~+-]*[[:alnum:]/])");
-  PostFacts facts{{stated_device(lines), stated_driver(lines), stated_system(lines)},
-                  stated_size(lines, "global[ _-]?(work[ _-]?)?(sizes?|range|threads)?|gws|ndrange size"),
-                  stated_size(lines, "local[ _-]?(work[ _-]?)?(sizes?|range|threads)?|lws|work[ _-]?group[ _-]?size"),
-                  stated_options(lines)};
+  const StatedSize global =
+      stated_size(lines, "global[ _-]?(work[ _-]?)?(sizes?|range|threads)?|gws|ndrange size",
+                  R"((work[ -]?items|threads)( in (all|total))?($|[.,]| in (work[ -]?)?groups| with))");
+  const StatedSize local = stated_size(
+      lines, "local[ _-]?(work[ _-]?)?(sizes?|range|threads)?|lws|(work[ _-]?)?group[ _-]?size|(work[ -]?)?groups? of",
+      "(work[ -]?items|threads) (per|in each|in a|in one|a|each) (work[ -]?)?group");
+  PostFacts facts{.reported_on = find_machine(lines),
+                  .global = global.sizes,
+                  .local = local.sizes,
+                  .is_global_a_product = global.is_product};
+  find_options(lines, facts);
   for (const std::string& line : lines) {
     const auto link = contains(line, "://") ? kLink.find(line, kLongestParagraph) : std::nullopt;
     if (link && facts.links.size() < kMostLinks && !has(facts.links, link->groups[0]))

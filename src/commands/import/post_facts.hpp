@@ -12,6 +12,9 @@ struct PostFacts {
   Sizes global;
   Sizes local;
   std::string options;
+  std::string cure;                  ///< options with which the failure goes
+  std::string trigger;               ///< those among `options` without which it does
+  bool is_global_a_product = false;  ///< written as 32 * 32, which may mean one dimension or two
   Strings links;
 };
 

@@ -21,7 +21,8 @@ std::string listing_kind(std::string_view line) {
     Pattern pattern;
   };
   static const std::array<Kind, 9> kKinds{{
-      {"tombstone.txt", Pattern(R"(\*\*\* \*\*\* \*\*\*|Build fingerprint: |#[0-9]+ +pc [0-9a-f]+ )")},
+      {"tombstone.txt",
+       Pattern(R"(\*\*\* \*\*\* \*\*\*|Build fingerprint: |#[0-9]+ +pc [0-9a-f]+ |\*\* Crash dump: )")},
       {"patch.diff", Pattern(R"(^(diff -|--- \S+/|\+\+\+ \S|@@ -[0-9]))")},
       {"llvm-ir.ll",
        Pattern(
@@ -55,7 +56,7 @@ class PostSplitter {
 
   PostParts split() {
     const std::vector<CodeRun> runs = find_code();
-    for (const CodeRun& run : runs) take_kernel(run, runs);
+    take_kernels(runs);
     for (const CodeRun& run : runs) {
       for (const CodeItem& item : run) {
         if (item.is_foreign && !is_taken_[item.first]) attach(item.first, item.end, "other-code.txt");
@@ -72,7 +73,7 @@ class PostSplitter {
     for (std::size_t index = 0; index < lines_.size();) {
       const bool is_patch = lines_[index].starts_with("@@ -");
       const auto item = code_item_at(lines_, index);
-      if (item) runs.back().push_back(*item);
+      if (item) add_item(*item, runs);
       if (!item && !trim(lines_[index]).empty() && !runs.back().empty()) runs.emplace_back();
       index = item ? item->end : is_patch ? listing_end(index, "patch.diff") : index + 1;
     }
@@ -88,35 +89,99 @@ class PostSplitter {
     return text;
   }
 
-  void take_kernel(const CodeRun& run, const std::vector<CodeRun>& runs) {
-    const std::string code = text_of(run);
-    if (is_taken(run) || !contains(code, "kernel") || source_signatures(code).empty()) return;
-    if (!parts_.kernel.empty()) {
-      const bool is_quoted_again = contains(join(clrepro::split(parts_.kernel), ""), join(clrepro::split(code), ""));
-      if (is_quoted_again) return take(run.front().first, run.back().end, "kernel.cl");
-      return attach(run.front().first, run.back().end, "other-kernel.cl");
+  /// A function that comes again, and under no condition, starts another version, with the comments above it.
+  static void add_item(const CodeItem& item, std::vector<CodeRun>& runs) {
+    constexpr std::size_t kLongestComparedRun = 200;
+    const CodeRun& run = runs.back();
+    const bool is_function = !item.name.empty() && trim(item.text).ends_with('}') && run.size() < kLongestComparedRun;
+    const auto is_twin = [&](const CodeItem& other) {
+      return other.name == item.name && trim(other.text).ends_with('}');
+    };
+    const auto is_condition = [](const CodeItem& other) { return trim(other.text).starts_with("#if"); };
+    if (is_function && std::ranges::any_of(run, is_twin) && std::ranges::none_of(run, is_condition)) {
+      CodeRun comments;
+      for (; trim(runs.back().back().text).starts_with('/') && runs.back().back().name.empty(); runs.back().pop_back())
+        comments.insert(comments.begin(), runs.back().back());
+      runs.push_back(std::move(comments));
     }
-    std::set<std::string> defined;
-    for (const CodeItem& item : run) {
-      if (!item.is_foreign) take(item.first, item.end, "kernel.cl");
-      parts_.is_cut_off |= item.is_cut_off;
-      defined.insert(item.name);
+    runs.back().push_back(item);
+  }
+
+  Stance stance_on(const CodeRun& run) const {
+    const std::string_view start = trim(run.front().text);
+    if (const Stance own = start.starts_with('/') ? last_stance_in(start) : Stance::none; own != Stance::none)
+      return own;
+    if (const Stance before = stance_before(lines_, run.front().first); before != Stance::none) return before;
+    static const Pattern kLooksBack(R"(^(This|That|It|The (above|kernel above|code above))\b.*[^:]$)");
+    for (std::size_t index = run.back().end; index < std::min(run.back().end + 3, lines_.size()); ++index) {
+      if (kLooksBack.is_in(lines_[index])) return stance_of(clauses_of(lines_[index])[0]);
     }
-    parts_.kernel = code;
-    // Helpers and macros that were posted apart. What each needs stands before it, so one pass backwards finds all.
-    for (auto other = runs.rbegin(); other != runs.rend(); ++other) {
-      for (auto item = other->rbegin(); item != other->rend(); ++item) {
-        if (item->is_foreign || item->is_cut_off || item->name.empty() || is_taken_[item->first]) continue;
-        const bool is_needed = contains_word(strip_comments(parts_.kernel), item->name);
-        const bool is_statement = trim(item->text).starts_with("const ");
-        if (!is_needed || is_statement || !defined.insert(item->name).second) continue;
-        parts_.kernel = item->text + "\n" + parts_.kernel;
-        take(item->first, item->end, "kernel.cl");
+    return Stance::none;
+  }
+
+  void take_kernels(const std::vector<CodeRun>& runs) {
+    constexpr std::size_t kLongestMacros = 4096;
+    std::string macros;  // that may hide the word `kernel`
+    std::vector<std::pair<Stance, const CodeRun*>> versions;
+    for (const CodeRun& run : runs) {
+      const std::string code = macros + text_of(run);
+      if (!run.empty() && contains(code, "kernel") && !source_signatures(code).empty())
+        versions.emplace_back(stance_on(run), &run);
+      for (const CodeItem& item : run) {
+        if (item.text.starts_with("#define") && contains(item.text, "kernel") && macros.size() < kLongestMacros)
+          macros += item.text;
+      }
+    }
+    if (versions.empty()) return;
+    const auto first_that = [&](Stance stance) {
+      return std::ranges::find(versions, stance, &std::pair<Stance, const CodeRun*>::first);
+    };
+    auto base = first_that(Stance::fails) != versions.end() ? first_that(Stance::fails) : first_that(Stance::none);
+    if (base == versions.end()) base = versions.begin();
+    const auto other = first_that(Stance::works) != versions.end() ? first_that(Stance::works) : versions.begin();
+    parts_.stance = base->first;
+    parts_.is_cut_off = std::ranges::any_of(*base->second, &CodeItem::is_cut_off);
+    parts_.kernel = take_kernel(*base->second, runs, "kernel.cl");
+    const std::string squeezed = join(clrepro::split(parts_.kernel), "");
+    for (auto version = versions.begin(); version != versions.end(); ++version) {
+      const CodeRun& run = *version->second;
+      if (version == base) continue;
+      if (contains(squeezed, join(clrepro::split(text_of(run)), ""))) {
+        take(run.front().first, run.back().end, "kernel.cl");
+      } else if (version == other && !run.back().is_cut_off) {
+        parts_.other_kernel = take_kernel(run, runs, kWorkingKernel);
+      } else {
+        attach(run.front().first, run.back().end, "other-kernel.cl");
       }
     }
   }
 
-  bool is_taken(const CodeRun& run) const { return run.empty() || is_taken_[run.back().first]; }
+  std::string take_kernel(const CodeRun& run, const std::vector<CodeRun>& runs, const std::string& file) {
+    std::set<std::string> defined;
+    std::set<std::string> needed;
+    const auto add_needs = [&](const CodeItem& item) {
+      for (const CToken& token : c_tokens(strip_comments(item.text))) needed.insert(token.text);
+    };
+    for (const CodeItem& item : run) {
+      if (item.is_foreign) continue;
+      take(item.first, item.end, file);
+      add_needs(item);
+      defined.insert(item.name);
+    }
+    // Helpers and macros that were posted apart. What each needs stands before it, so one pass backwards finds all.
+    Strings pieces{text_of(run)};
+    for (auto other = runs.rbegin(); other != runs.rend(); ++other) {
+      for (auto item = other->rbegin(); item != other->rend(); ++item) {
+        if (item->is_foreign || item->is_cut_off || !needed.contains(item->name)) continue;
+        if (trim(item->text).starts_with("const ") || !defined.insert(item->name).second) continue;
+        pieces.push_back(item->text);
+        add_needs(*item);
+        if (!is_taken_[item->first]) take(item->first, item->end, file);
+      }
+    }
+    std::reverse(pieces.begin(), pieces.end());
+    return join(pieces, "\n");
+  }
 
   std::size_t listing_end(std::size_t first, const std::string& kind) const {
     std::size_t end = first + 1;

@@ -3,19 +3,25 @@
 #include <string>
 #include <vector>
 
+#include "commands/import/post_stance.hpp"
 #include "util/blob.hpp"
 #include "util/text.hpp"
 
 namespace clrepro {
 
+constexpr const char* kWorkingKernel = "works.cl";
+
 struct PostParts {
   std::string kernel;  ///< OpenCL C; empty when the post holds none
   bool is_cut_off = false;
-  std::string prose;  ///< with a pointer wherever something long was taken out
+  Stance stance = Stance::none;
+  std::string other_kernel;  ///< a version that works, or that the failing one was made from
+  std::string prose;         ///< with a pointer wherever something long was taken out
   FileTree attachments;
 };
 
-/// Sorts a post's lines into the first kernel with what it needs, prose, and listings such as logs, IL and ISA.
+/// Sorts a post's lines into the failing kernel, or else the first, with what it needs, prose, and listings such as
+/// logs, IL and ISA.
 PostParts split_post(const Strings& lines);
 
 }  // namespace clrepro

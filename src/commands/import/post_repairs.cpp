@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <utility>
 
 #include "commands/import/post_text.hpp"
 #include "model/element_type.hpp"
@@ -177,7 +178,11 @@ void repair_post(PostText& post) {
   apply("Markdown's backslashes", without_markdown_escapes);
   apply("the > of quoted lines", without_quote_marks);
   apply("line numbers", without_line_numbers);
-  apply("the quotes of a kernel in C strings", without_string_quotes);
+}
+
+void repair_string_quotes(PostText& post) {
+  const std::string before = std::exchange(post.text, without_string_quotes(post.text));
+  if (post.text != before) note_repair(post.repairs, "the quotes of a kernel in C strings");
 }
 
 std::string repair_code(std::string code, Strings& repairs) {

@@ -27,6 +27,8 @@ PostText read_mail_post(std::string_view mail, const std::string& file);
 
 /// Undoes what a forum did to the whole text, and notes it.
 void repair_post(PostText& post);
+/// For a kernel in C strings that has no host code around it.
+void repair_string_quotes(PostText& post);
 /// Undoes typography, which is right in prose and wrong in code.
 std::string repair_code(std::string code, Strings& repairs);
 /// Gives code, IL and ISA that were run into a line of prose lines of their own.
