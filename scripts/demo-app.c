@@ -1,5 +1,5 @@
-// A small application that meets a real bug of PoCL 3.1, for scripts/demo.sh. It scrambles ever more numbers and sums them,
-// with one work-item for every 16 numbers. From some size on, the sum is wrong.
+// A small application that meets a real bug of PoCL 3.1, for scripts/demo.sh. It scrambles ever more numbers and sums
+// them, with one work-item for every 16 numbers. From some size on, the sum is wrong.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <stdio.h>

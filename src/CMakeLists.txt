@@ -1,3 +1,8 @@
+# These run in a driver's or an application's process, to which they must bring no shared library.
+set(guest_folders util os model plan hazards source protocol worker layer)
+# These work on whole buffers. In the others, -O2 would add a third to the compile time and gain nothing.
+set(hot_folders ${guest_folders} judge format bundle)
+
 # One folder is one library. scripts/check-structure.py holds its includes to the folders that it lists here.
 function(clrepro_folder path)
   cmake_parse_arguments(PARSE_ARGV 1 folder "" "" "USES;LIBRARIES")
@@ -17,9 +22,28 @@ function(clrepro_folder path)
   add_library(clrepro_${name} STATIC ${sources})
   target_include_directories(clrepro_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(clrepro_${name} PUBLIC ${folder_USES} ${folder_LIBRARIES})
+  if(NOT path IN_LIST hot_folders)
+    target_compile_options(clrepro_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+  if(path IN_LIST guest_folders)
+    target_link_libraries(clrepro_${name} PRIVATE fmt::fmt-header-only)
+  else()
+    clrepro_share_headers(clrepro_${name})
+  endif()
 endfunction()
 
-clrepro_folder(util LIBRARIES fmt::fmt-header-only nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::RE2
+# Parsing these takes longer than compiling most folders, so it is done once.
+function(clrepro_share_headers target)
+  target_link_libraries(${target} PRIVATE fmt::fmt)
+  if(target STREQUAL "clrepro_judge")
+    target_precompile_headers(${target} PRIVATE <algorithm> <cmath> <filesystem> <functional> <future> <map> <set> <span>
+                              <variant> <fmt/format.h> <fmt/ranges.h> <nlohmann/json.hpp>)
+  else()
+    target_precompile_headers(${target} REUSE_FROM clrepro_judge)
+  endif()
+endfunction()
+
+clrepro_folder(util LIBRARIES nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::RE2
                PkgConfig::PCRE2 PkgConfig::ICU)
 clrepro_folder(os USES util LIBRARIES PkgConfig::LIBDW Threads::Threads ${CMAKE_DL_LIBS})
 clrepro_folder(model USES util)
@@ -71,8 +95,11 @@ if(LEVEL_ZERO_INCLUDE_DIR)
 endif()
 target_include_directories(clrepro_source SYSTEM PUBLIC ${SPIRV_HEADERS_INCLUDE_DIR})
 if(GMIME_FOUND)
-  target_link_libraries(clrepro_import PRIVATE PkgConfig::GMIME)
-  target_compile_definitions(clrepro_import PRIVATE CLREPRO_GMIME)
+  # Its flags do not go with the precompiled headers.
+  target_link_libraries(clrepro_import PRIVATE ${GMIME_LINK_LIBRARIES})
+  list(TRANSFORM GMIME_CFLAGS REPLACE "^-I" "-isystem")
+  set_source_files_properties(commands/import/post_mail.cpp PROPERTIES COMPILE_OPTIONS "-DCLREPRO_GMIME;${GMIME_CFLAGS}"
+                              SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 endif()
 
 # A library that the worker has loaded shadows the version that a driver ships. These files pull in shared
@@ -91,11 +118,11 @@ add_custom_command(OUTPUT builtin_templates.cpp
                            -P ${PROJECT_SOURCE_DIR}/scripts/embed-templates.cmake
                    DEPENDS ${templates} ${PROJECT_SOURCE_DIR}/scripts/embed-templates.cmake)
 target_sources(clrepro_report PRIVATE builtin_templates.cpp)
-set_source_files_properties(builtin_templates.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(builtin_templates.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 target_include_directories(clrepro_report SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
 
 add_executable(clrepro cli/main.cpp)
-target_link_libraries(clrepro PRIVATE clrepro_cli)
+target_link_libraries(clrepro PRIVATE clrepro_cli fmt::fmt)
 set_target_properties(clrepro PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS clrepro DESTINATION bin)
 
@@ -116,7 +143,7 @@ foreach(source IN LISTS checker_sources)
 endforeach()
 set_target_properties(clrepro_checker clrepro_checker_runtime PROPERTIES UNITY_BUILD_MODE GROUP)
 target_compile_options(clrepro_checker_runtime PRIVATE -O2)
-target_link_libraries(clrepro_checker_runtime PUBLIC clrepro_worker PRIVATE ${BOOST_CONTEXT_LIBRARY})
+target_link_libraries(clrepro_checker_runtime PUBLIC clrepro_worker fmt::fmt-header-only PRIVATE ${BOOST_CONTEXT_LIBRARY})
 target_link_libraries(clrepro_checker PUBLIC clrepro_checker_runtime)
 
 # Some drivers need a newer libstdc++ than the system's, and fail to load once that one is in the process.
@@ -132,7 +159,7 @@ add_dependencies(clrepro clrepro-worker)
 target_compile_options(clrepro_layer PUBLIC -O2)
 foreach(entry layer preload ${level_zero_entry})
   add_library(clrepro-${entry} MODULE layer/entry/${entry}.cpp)
-  target_link_libraries(clrepro-${entry} PRIVATE clrepro_layer)
+  target_link_libraries(clrepro-${entry} PRIVATE clrepro_layer fmt::fmt-header-only)
   target_link_options(clrepro-${entry} PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,nodelete,-z,defs
                       LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/layer/entry/exports.map)
   set_target_properties(clrepro-${entry} PROPERTIES

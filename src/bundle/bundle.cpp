@@ -9,8 +9,8 @@
 #include "bundle/zip_reader.hpp"
 #include "bundle/zip_writer.hpp"
 #include "format/case_reader.hpp"
-#include "format/versions_json.hpp"
 #include "format/run_json.hpp"
+#include "format/versions_json.hpp"
 #include "judge/timing.hpp"
 #include "os/interrupt.hpp"
 #include "os/process.hpp"
@@ -205,7 +205,8 @@ void write_bundle(const fs::path& path, const Bundle& bundle, const Templates& t
   files["report.html"] =
       Blob(render_report(templates, subject, bundle.runs,
                          {.format = ReportFormat::html, .bundle_name = name_in_texts, .versions = bundle.versions}));
-  for (const auto& [name, content] : standalone_files(templates, subject, bundle.runs)) files["standalone/" + name] = content;
+  for (const auto& [name, content] : standalone_files(templates, subject, bundle.runs))
+    files["standalone/" + name] = content;
 
   Json manifest{{"format", kFormat},          {"tool", "clrepro"},
                 {"version", CLREPRO_VERSION}, {"created", fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(created))},

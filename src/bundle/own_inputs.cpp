@@ -17,8 +17,8 @@ std::vector<fs::path> unzipped_bundles_at(const fs::path& folder) {
 bool is_zip_of(const fs::path& zip, const fs::path& top, const Limits& limits) {
   const Blob manifest = read_file(top / "manifest.json");
   try {
-    for (const auto& [name, content] :
-         read_zip(zip, limits, [](std::string_view entry, std::uint64_t) { return entry.ends_with("manifest.json"); })) {
+    for (const auto& [name, content] : read_zip(
+             zip, limits, [](std::string_view entry, std::uint64_t) { return entry.ends_with("manifest.json"); })) {
       if (content == manifest) return true;
     }
     return false;

@@ -30,7 +30,8 @@ void add_reference_options(CLI::App& command, References& references);
 void add_target_option(CLI::App& command, Strings& targets, const std::string& description);
 /// --no-binary, for a command that writes a bundle. It sets `save` until the flag is seen.
 void add_binary_option(CLI::App& command, bool& save);
-void add_format_option(CLI::App& command, ReportFormat& format, const std::string& description = "The kind of report to print");
+void add_format_option(CLI::App& command, ReportFormat& format,
+                       const std::string& description = "The kind of report to print");
 CLI::Validator positive_number();
 
 /// The "outcome" and "runs" of `--json`.

@@ -6,11 +6,11 @@
 
 #include "cli/debug_options.hpp"
 #include "commands/replay/replay.hpp"
+#include "commands/replay/replay_reply.hpp"
 #include "format/run_json.hpp"
 #include "judge/wording.hpp"
 #include "report/run_view.hpp"
 #include "util/lookup.hpp"
-#include "commands/replay/replay_reply.hpp"
 
 namespace clrepro {
 namespace {

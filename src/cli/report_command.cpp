@@ -2,8 +2,10 @@
 #include "cli/commands.hpp"
 #include "commands/report/application_report.hpp"
 #include "format/run_json.hpp"
+#include "format/versions_json.hpp"
 #include "judge/wording.hpp"
 #include "os/interrupt.hpp"
+#include "report/versions_view.hpp"
 #include "util/error.hpp"
 #include "util/table.hpp"
 
@@ -32,6 +34,7 @@ Json report_json(const Report& report) {
     document.update({{"launch", application->launch == 0 ? Json() : Json(application->launch)},
                      {"launches", {{"seen", application->seen}, {"compared", application->compared}}}});
   }
+  if (!report.versions.rows.empty()) document["versions"] = versions_to_json(report.versions);
   if (const std::optional<Written>& written = report.written) {
     document.update({{"post", written->post.string()},
                      {"reduced", written->reduced_from.has_value()},
@@ -59,6 +62,7 @@ Json answer_view(const Report& report) {
             {"application", report.application.has_value()},
             {"coverage", report.application ? report.application->coverage : ""},
             {"notes", report.notes}};
+  if (!report.versions.rows.empty()) view["versions"] = versions_view(report.versions);
   if (const std::optional<Written>& written = report.written) {
     view["written"] = {{"bundle", shell_word(written->bundle.path)},
                        {"post", shell_word(written->post)},

@@ -35,9 +35,12 @@ int show_bundle(Console& console, const ShowOptions& options) {
     if (!bundle.versions.rows.empty()) document["versions"] = versions_to_json(bundle.versions);
     console.print_json(document);
   } else {
-    console.print(
-        render_report(console.templates(), bundle.subject, bundle.runs,
-                      {.format = options.format, .bundle_name = shell_word(real_path(options.paths[0]).filename()), .colour = Console::colour(), .lacks_minimal = !bundle.files.contains("standalone/minimal.c"), .versions = bundle.versions}));
+    console.print(render_report(console.templates(), bundle.subject, bundle.runs,
+                                {.format = options.format,
+                                 .bundle_name = shell_word(real_path(options.paths[0]).filename()),
+                                 .colour = Console::colour(),
+                                 .lacks_minimal = !bundle.files.contains("standalone/minimal.c"),
+                                 .versions = bundle.versions}));
   }
   return kExitPassed;
 }

@@ -1,15 +1,15 @@
 #include <algorithm>
 #include <iterator>
 
+#include "bundle/redactor.hpp"
 #include "cli/commands.hpp"
 #include "commands/triage/triage.hpp"
 #include "format/run_json.hpp"
 #include "judge/caveats.hpp"
 #include "judge/wording.hpp"
-#include "util/table.hpp"
-#include "bundle/redactor.hpp"
 #include "report/reply.hpp"
 #include "util/lookup.hpp"
+#include "util/table.hpp"
 
 namespace clrepro {
 namespace {
@@ -25,9 +25,11 @@ struct TriageOptions {
 PostedReply reply_for(const Bundle& bundle, const TriageResult& result) {
   Run run = result.runs[result.examined];
   Redactor(own_identity()).apply(run);
-  PostedReply reply{.answer = result.is_of_record ? "We examined your results, and did not see the failure ourselves." : "We ran your case.",
-              .triage = run.triage};
-  std::ranges::copy_if(bundle.runs, std::back_inserter(reply.theirs), [&](const Run& one) { return one.variant == run.variant; });
+  PostedReply reply{.answer = result.is_of_record ? "We examined your results, and did not see the failure ourselves."
+                                                  : "We ran your case.",
+                    .triage = run.triage};
+  std::ranges::copy_if(bundle.runs, std::back_inserter(reply.theirs),
+                       [&](const Run& one) { return one.variant == run.variant; });
   if (!result.is_of_record) reply.ours = {std::move(run)};
   return reply;
 }
@@ -48,7 +50,10 @@ int examine_case(Console& console, TriageOptions& options) {
     console.print(render_reply(console.templates(), reply_for(bundle, result), options.format));
   } else {
     const Run* theirs = result.is_of_record ? nullptr : find_by(bundle.runs, &Run::variant, run.variant);
-    console.print_template("triage.txt", {{"theirs", theirs == nullptr || theirs->rounds == 0 ? "" : describe(theirs->device) + ": " + describe(*theirs)},{"verdict", name_of(run.triage->verdict)},
+    console.print_template("triage.txt", {{"theirs", theirs == nullptr || theirs->rounds == 0
+                                                         ? ""
+                                                         : describe(theirs->device) + ": " + describe(*theirs)},
+                                          {"verdict", name_of(run.triage->verdict)},
                                           {"reason", run.triage->reason},
                                           {"guesses", standing_guesses(bundle.subject)},
                                           {"variant", run.variant},

@@ -41,8 +41,8 @@ ExpectedMemory read_expected_memory(const JsonNode& node, const Memory& memory, 
   const std::size_t rest = memory.lane_count() - std::min(expected.offset, memory.lane_count());
   const std::size_t room = node.whole_number_or("count", rest, 1);
   if (rest == 0 || room > rest) {
-    node.reject(
-        fmt::format("reaches past the end of \"{}\", which has {}", memory.name, counted(memory.lane_count(), "value")));
+    node.reject(fmt::format("reaches past the end of \"{}\", which has {}", memory.name,
+                            counted(memory.lane_count(), "value")));
   }
   if (!equals) expected.data = read_data(node, memory.type.scalar, {expected.offset, room}, source);
   expected.count = lanes_given(expected.data, memory.type.scalar, room, node);

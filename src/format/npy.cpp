@@ -1,5 +1,6 @@
 #include "format/npy.hpp"
 
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "util/error.hpp"

@@ -1,6 +1,7 @@
 #include "format/transfer_reader.hpp"
 
 #include <CL/cl.h>
+#include <fmt/ranges.h>
 
 #include "format/value_reader.hpp"
 #include "util/error.hpp"

@@ -67,8 +67,8 @@ Lane read_lane(const JsonNode& node, Scalar scalar) {
 std::string read_element(const JsonNode& node, const ElementType& type) {
   const bool listed = node.json().is_array();
   if (listed && node.json().size() != type.lanes) {
-    node.reject(fmt::format("{} takes {}, or one for all components; found {}", type.name(), counted(type.lanes, "value"),
-                            node.json().size()));
+    node.reject(fmt::format("{} takes {}, or one for all components; found {}", type.name(),
+                            counted(type.lanes, "value"), node.json().size()));
   }
   std::string bytes;
   for (std::size_t lane = 0; lane < type.lanes; ++lane) {

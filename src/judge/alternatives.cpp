@@ -157,8 +157,8 @@ LawfulSamples sample_alternatives(const Run& checked, const CheckerSettings& set
           find_by(found.doubts, &Finding::rule, finding.rule) != nullptr)
         continue;
       finding.weight = Weight::doubt;
-      finding.text +=
-          fmt::format(" (only under another choice that OpenCL allows: {})", kFreedomNames[static_cast<std::size_t>(*freedom)]);
+      finding.text += fmt::format(" (only under another choice that OpenCL allows: {})",
+                                  kFreedomNames[static_cast<std::size_t>(*freedom)]);
       found.doubts.push_back(std::move(finding));
     }
     if (other->check->is_whole())

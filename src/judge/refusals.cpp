@@ -3,6 +3,7 @@
 #include <CL/cl.h>
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "judge/feature_refusals.hpp"

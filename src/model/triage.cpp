@@ -13,7 +13,8 @@ std::string describe(const Finding& finding) {
   constexpr std::array<std::string_view, kWeightNames.size()> kWeightWords{"note", "warning", "error", "error"};
   std::string text =
       fmt::format("{}{} [{}]: {}", finding.line == 0 ? "" : fmt::format("{}:{}: ", finding.file, finding.line),
-                  kWeightWords[static_cast<std::size_t>(finding.weight)], replace_all(finding.rule, "stray-", "out-of-bounds-"), finding.text);
+                  kWeightWords[static_cast<std::size_t>(finding.weight)],
+                  replace_all(finding.rule, "stray-", "out-of-bounds-"), finding.text);
   for (const std::string& line : split_lines(finding.excerpt)) text += "\n    " + line;
   if (!finding.work_item.empty()) text += "\n  Work-item: " + finding.work_item;
   if (!finding.memory.empty()) text += "\n  Memory: " + finding.memory;

@@ -182,7 +182,8 @@ void add_sources(Json& view, const Case& subject, const std::vector<Run>& runs, 
     std::ranges::copy_if(unit->headers, std::back_inserter(names),
                          [&](const std::string& name) { return !has(names, name); });
   const std::string_view host_file = subject.files.at("host.json").view();
-  view["host_file"] = host_file.size() > limit ? Json() : block_view("host.json", decode_text(host_file, "host.json"), SIZE_MAX);
+  view["host_file"] =
+      host_file.size() > limit ? Json() : block_view("host.json", decode_text(host_file, "host.json"), SIZE_MAX);
   view["sources"] = Json::array();
   Strings left_out;
   for (const std::string& name : names) {

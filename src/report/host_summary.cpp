@@ -1,6 +1,7 @@
 #include "report/host_summary.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "model/literal.hpp"
 #include "model/opencl_names.hpp"

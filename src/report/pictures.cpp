@@ -5,6 +5,7 @@
 #include <openssl/evp.h>
 #include <stb/stb_image_write.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <array>
 #include <cmath>

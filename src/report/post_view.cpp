@@ -69,7 +69,6 @@ const Run* run_to_show(const std::vector<Run>& runs) {
   return passed;
 }
 
-
 Json cause_view(const Triage& triage) {
   Json workarounds = Json::array();
   for (const Workaround& workaround : triage.workarounds) {

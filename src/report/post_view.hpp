@@ -11,7 +11,6 @@ namespace clrepro {
 /// The run that a short program shows: the first failure on a device, or else the first pass. Null when nothing ran.
 const Run* run_to_show(const std::vector<Run>& runs);
 
-
 /// A triage as the start of a post has it: {culprit, reason, workarounds}. docs/reports.md lists the names.
 Json cause_view(const Triage& triage);
 

@@ -28,7 +28,8 @@ Json run_lines(const std::vector<Run>& runs) {
 }  // namespace
 
 std::string render_reply(const Templates& templates, const PostedReply& reply, ReportFormat format) {
-  constexpr std::array<const char*, kReportFormatNames.size()> kReplyTemplates{"reply.txt", "reply.md", "reply.txt", "reply.html", "reply.md"};
+  constexpr std::array<const char*, kReportFormatNames.size()> kReplyTemplates{"reply.txt", "reply.md", "reply.txt",
+                                                                               "reply.html", "reply.md"};
   constexpr std::size_t kLongestBlock = 3000;
   Json view{{"answer", reply.answer},
             {"notice", reply.notice},
@@ -41,7 +42,8 @@ std::string render_reply(const Templates& templates, const PostedReply& reply, R
     Strings findings;
     for (const Finding& finding : reply.triage->findings) findings.push_back(describe(finding));
     if (!findings.empty()) view["findings"] = block_view("", join(findings, "\n"), kLongestBlock);
-    view["blocks"].push_back(block_view("What we checked", describe_grounds({.evidence = reply.triage->evidence}), kLongestBlock));
+    view["blocks"].push_back(
+        block_view("What we checked", describe_grounds({.evidence = reply.triage->evidence}), kLongestBlock));
   }
   for (const Json& block : reply.blocks) view["blocks"].push_back(block);
   view["has_blocks"] = !view["blocks"].empty();

@@ -7,11 +7,11 @@
 #include "report/case_view.hpp"
 #include "report/host_summary.hpp"
 #include "report/pictures.hpp"
+#include "report/post_view.hpp"
 #include "report/run_view.hpp"
 #include "report/versions_view.hpp"
 #include "util/lookup.hpp"
 #include "util/version.hpp"
-#include "report/post_view.hpp"
 
 namespace clrepro {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cstring>
 
@@ -9,9 +10,9 @@
 #include "judge/comparison.hpp"
 #include "judge/wording.hpp"
 #include "model/literal.hpp"
+#include "util/c_library.hpp"
 #include "util/lookup.hpp"
 #include "util/table.hpp"
-#include "util/c_library.hpp"
 
 namespace clrepro {
 namespace {
@@ -161,15 +162,17 @@ Json run_view(const Run& run, std::size_t block_limit) {
     if (const std::string grounds = describe_grounds(*run.triage); !grounds.empty())
       details.insert(details.begin(), block_view("Triage says " + name_of(run.triage->verdict), grounds, block_limit));
   }
-  view.update({{"variant", run.variant},
-               {"device", describe(run.device)},
-               {"sentence", as_sentence(shorten(describe(run), 600))},
-               {"rate", run.failed() ? describe_rate(run) : ""},
-               {"signature", run.signature},
-               {"control", control_sentence(run)},
-               {"notes", run.notes},
-               {"stacks", run.failure ? shorten(format_stacks(without_c_library(run.failure->stacks)), 10 * block_limit) : ""},
-               {"blocks", blocks}, {"details", details}});
+  view.update(
+      {{"variant", run.variant},
+       {"device", describe(run.device)},
+       {"sentence", as_sentence(shorten(describe(run), 600))},
+       {"rate", run.failed() ? describe_rate(run) : ""},
+       {"signature", run.signature},
+       {"control", control_sentence(run)},
+       {"notes", run.notes},
+       {"stacks", run.failure ? shorten(format_stacks(without_c_library(run.failure->stacks)), 10 * block_limit) : ""},
+       {"blocks", blocks},
+       {"details", details}});
   return view;
 }
 

@@ -6,11 +6,11 @@
 #include <array>
 
 #include "judge/timing.hpp"
+#include "report/post_view.hpp"
 #include "standalone/c_case.hpp"
 #include "standalone/c_text.hpp"
 #include "standalone/minimal/minimal.hpp"
 #include "util/lookup.hpp"
-#include "report/post_view.hpp"
 
 namespace clrepro {
 namespace {

@@ -14,7 +14,8 @@ static void check(ze_result_t result) {
 static ze_kernel_handle_t load_kernel(ze_context_handle_t context, ze_device_handle_t device, const char* path) {
   static uint8_t code[1 << 16];
   FILE* file = fopen(path, "rb");
-  const ze_module_desc_t module_wanted = {ZE_STRUCTURE_TYPE_MODULE_DESC, NULL, ZE_MODULE_FORMAT_IL_SPIRV, fread(code, 1, sizeof code, file), code};
+  const ze_module_desc_t module_wanted = {ZE_STRUCTURE_TYPE_MODULE_DESC, NULL, ZE_MODULE_FORMAT_IL_SPIRV,
+                                          fread(code, 1, sizeof code, file), code};
   fclose(file);
   ze_module_handle_t module = NULL;
   check(zeModuleCreate(context, device, &module_wanted, &module, NULL));

@@ -157,7 +157,10 @@ void parse_wire(std::string_view input) {
   const Blob bytes{std::string(input)};
   attempt<std::invalid_argument>([&] { decode_reply(bytes); });
   attempt<std::invalid_argument>([&] { decode_request(bytes); });
-  attempt<std::invalid_argument>([&] { decode_journal(bytes); });
+  attempt<std::invalid_argument>([&] {
+    for (std::size_t position = 0; next_record(bytes, position);) {
+    }
+  });
   attempt<std::invalid_argument>([&] {
     FrameReader reader(1 << 20);
     while (!input.empty()) {

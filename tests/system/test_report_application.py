@@ -37,7 +37,7 @@ pending.wait()
 
 @pytest.fixture
 def report(clrepro):
-    return lambda icd, *words, code=0, **more: clrepro.json("report", "--icd", icd, *words, code=code, **more)
+    return lambda icd, *words, code=0: json.loads(clrepro("report", "--json", "--icd", icd, *words, code=code).stdout)
 
 
 @pytest.fixture
@@ -162,7 +162,7 @@ def level_zero(clrepro, drivers, need_program, tmp_path):
             subprocess.run(words, check=True, cwd=tmp_path)
         env = {"ZE_ENABLE_ALT_DRIVERS": BUILD / "tests/libze_test_driver.so",
                "ZE_TEST_OPENCL_DRIVER": drivers.library("intel-cpu")}
-        return clrepro.json(*command, "--", program, "k.spv", 5, env=env, code=0)
+        return json.loads(clrepro(*command, "--json", "--", program, "k.spv", 5, env=env, code=0).stdout)
     return run
 
 

@@ -188,7 +188,8 @@ Finding HostFindings::place(const Trace& trace, Draft draft) const {
     if (finding.line >= 1 && finding.line <= source.size())
       finding.excerpt = shorten(trim(source[finding.line - 1]), 200);
   }
-  if (call.lines.size() > 1) finding.text += fmt::format("; its function is called from {}:{}", call.lines[1].file, call.lines[1].line);
+  if (call.lines.size() > 1)
+    finding.text += fmt::format("; its function is called from {}:{}", call.lines[1].file, call.lines[1].line);
   if (call.lines.empty() && !call.module.empty())
     finding.text += "; the call is " + call.in_words() + ", and a build with -g would show its line";
   if (draft.memory) {

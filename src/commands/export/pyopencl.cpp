@@ -1,6 +1,7 @@
 #include <CL/cl.h>
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
 
@@ -73,7 +74,8 @@ class PythonWriter {
     if (!variant_.expected.error) add_checks(view);
     view["body"] = indent(join(lines_, "\n"), "    ");
     view["error"] = variant_.expected.error ? std::to_string(*variant_.expected.error) : "";
-    view["on_page"] = std::ranges::any_of(variant_.memory, [](const Memory& memory) { return (memory.flags & CL_MEM_USE_HOST_PTR) != 0; });
+    view["on_page"] = std::ranges::any_of(
+        variant_.memory, [](const Memory& memory) { return (memory.flags & CL_MEM_USE_HOST_PTR) != 0; });
     view["allowed"] = allowed_errors();
     return view;
   }

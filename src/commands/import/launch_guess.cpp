@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <numeric>
 #include <set>
 
@@ -141,9 +142,8 @@ class LaunchGuesser {
     const StatedBuffer& buffer = facts_.buffers[index];
     const std::string name = memory_name(parameter);
     const ElementType type = stated_type(buffer, parameter);
-    const auto bytes = buffer.bytes ? buffer.bytes : buffer.content ? buffer.content->bytes : std::nullopt;
-    CommentedValue memory{
-        name, {{"type", type.name()}, {"count", bytes.value_or(0) / type.size()}}, "from the host code"};
+    const std::size_t bytes = buffer.bytes.value_or(buffer.content ? buffer.content->bytes.value_or(0) : 0);
+    CommentedValue memory{name, {{"type", type.name()}, {"count", bytes / type.size()}}, "from the host code"};
     if (memory.value["count"] == 0) {
       memory = {name, {{"type", type.name()}, {"count", guessed_bytes(parameter) / type.size() + 1}}, "a guess"};
       guessed_sizes_.push_back(name);

@@ -1,5 +1,6 @@
 #include "commands/import/post.hpp"
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <numeric>
 

@@ -183,7 +183,8 @@ class CandidateTest {
     const LawfulSamples samples = sample_alternatives(*checked_, *criterion_.checker, run);
     found_.seconds["checker"] = check_seconds;
     for (const Finding& doubt : samples.doubts) {
-      if (!object(fmt::format("the checker finds {} under another choice that OpenCL allows", doubt.rule))) return false;
+      if (!object(fmt::format("the checker finds {} under another choice that OpenCL allows", doubt.rule)))
+        return false;
     }
     if (found_.failure.outcome == Outcome::mismatch) {
       const Standing standing = judge_lawfulness(variant(), samples, found_.failure).result;
@@ -199,7 +200,8 @@ class CandidateTest {
     const auto is_met_by = [&](const LawfulSample& sample) {
       return meets_memory(found_.subject, {.outputs = sample.outputs});
     };
-    return std::ranges::all_of(samples.samples, is_met_by) || object("OpenCL allows other results than the expected ones");
+    return std::ranges::all_of(samples.samples, is_met_by) ||
+           object("OpenCL allows other results than the expected ones");
   }
 
   /// Oclgrind cannot tell rounding from a wrong float, so such a float must stay as it is.

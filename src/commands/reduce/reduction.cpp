@@ -43,7 +43,8 @@ Criterion criterion_for(const FailingCase& failing, const Device& suspect, const
   }
   if (settings.references.are_named()) {
     criterion.references = reference_devices(runner, settings.references, suspect.identity);
-    if (criterion.references.empty()) fail("the reference is the device under test itself; name another device or driver");
+    if (criterion.references.empty())
+      fail("the reference is the device under test itself; name another device or driver");
   } else if (can_check && !suspect.is_checker()) {
     criterion.references = {checker_device()};
   } else if (criterion.oclgrind && criterion.oclgrind->identity != suspect.identity) {

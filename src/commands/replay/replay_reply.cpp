@@ -37,7 +37,8 @@ PostedReply reply_to(const Bundle& bundle, const Replay& replay) {
     reply.notice = "We ran it on another driver than yours.";
   if (const Run* failed = first_failure(reply.ours)) reply.blocks = run_view(*failed, 2000)["blocks"];
   if (!replay.differences.empty() && !replay.differences[0].empty())
-    reply.blocks.push_back(block_view("How the machines differ", differences_text(replay.differences[0], "the reporter's", "ours", 0), 3000));
+    reply.blocks.push_back(block_view("How the machines differ",
+                                      differences_text(replay.differences[0], "the reporter's", "ours", 0), 3000));
   return reply;
 }
 

@@ -8,6 +8,7 @@
 #include "commands/report/own_data.hpp"
 #include "commands/triage/investigation.hpp"
 #include "commands/triage/workaround_search.hpp"
+#include "commands/versions/versions.hpp"
 #include "judge/rounds.hpp"
 #include "judge/wording.hpp"
 #include "os/interrupt.hpp"
@@ -45,6 +46,7 @@ class Pipeline {
       triage();
       if (needs_workaround(examined())) seek_workarounds();
       if (settings_.reduces && examined().triage->verdict == Blame::driver_bug && has_time()) reduce();
+      if (needs_workaround(examined()) && has_time()) try_other_versions();
     } catch (const Interrupted&) {
       if (!examined().failed()) throw;
       report_.end = ReportEnd::interrupted;
@@ -187,6 +189,13 @@ class Pipeline {
     return true;
   }
 
+  void try_other_versions() {
+    if (drivers_to_try().empty()) return;
+    start("Trying the added versions of this driver");
+    best_.versions = versions_around(best_.subject, examined(), settings_.run);
+    report_.versions = best_.versions;
+  }
+
   void add_binary() {
     Run& run = examined();
     try {
@@ -208,7 +217,9 @@ class Pipeline {
                                         .extent = extent_of(best_.subject),
                                         .own_data = list_own_data(best_)});
     write_file(written.post, render_report(templates, best_.subject, best_.runs,
-                                           {ReportFormat::markdown, shell_word(output.filename())}));
+                                           {.format = ReportFormat::markdown,
+                                            .bundle_name = shell_word(output.filename()),
+                                            .versions = best_.versions}));
   }
 
   const ReportSettings& settings_;

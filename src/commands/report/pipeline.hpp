@@ -55,6 +55,7 @@ struct Report {
   std::string kernel;  ///< the one that fails; empty when that is not known
   ReportEnd end = ReportEnd::finished;
   std::optional<Written> written;
+  VersionTable versions;  ///< without rows when no other version of the driver has been added
   Strings notes;
   std::optional<ApplicationFacts> application;
 };

@@ -152,10 +152,11 @@ class Investigation {
     triage_.findings.insert(triage_.findings.end(), samples.doubts.begin(), samples.doubts.end());
     if (!has_values) return;
     const Lawfulness& lawfulness = evidence_.lawfulness.emplace(judge_lawfulness(variant_, samples, tested()));
-    note(fmt::format("{} under the choices that OpenCL allows{}: the device's result is {} their range, and the expected one is {} it",
-                     counted(samples.samples.size(), "run"),
-                     samples.is_complete ? "" : " (there was no time for all)", in_words(lawfulness.result),
-                     in_words(lawfulness.expected)));
+    note(
+        fmt::format("{} under the choices that OpenCL allows{}: the device's result is {} their range, and the "
+                    "expected one is {} it",
+                    counted(samples.samples.size(), "run"), samples.is_complete ? "" : " (there was no time for all)",
+                    in_words(lawfulness.result), in_words(lawfulness.expected)));
   }
 
   void measure_rate() {

@@ -58,7 +58,8 @@ int collect_frame(Dwfl_Frame* frame, void* collected) {
 
 }  // namespace
 
-Unwinder::Unwinder(int process) : process_(process), session_(dwfl_begin(&kCallbacks)), wider_session_(dwfl_begin(&kWiderCallbacks)) {
+Unwinder::Unwinder(int process)
+    : process_(process), session_(dwfl_begin(&kCallbacks)), wider_session_(dwfl_begin(&kWiderCallbacks)) {
   for (Dwfl* session : {session_, wider_session_}) {
     dwfl_linux_proc_report(session, process);
     dwfl_report_end(session, nullptr, nullptr);

@@ -161,7 +161,8 @@ HostArray MinimalCode::filled_array(const std::string& variable, const ElementTy
   if (!data || has_gaps) extend_line(fmt::format("memset({}, 0x{:X}, {});", variable, kUnwrittenByte, array.size));
   if (data) {
     const std::string value = value_at(*data, type.scalar, lane_count, name(variable, "list"));
-    extend_line(fmt::format("for (size_t i = 0; i < {}; i++) {}[{}] = {};", lane_count, variable, stored_index(type, "i"), value));
+    extend_line(fmt::format("for (size_t i = 0; i < {}; i++) {}[{}] = {};", lane_count, variable,
+                            stored_index(type, "i"), value));
   }
   return array;
 }

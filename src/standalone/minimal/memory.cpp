@@ -199,19 +199,23 @@ struct Compared {
 
 void print_comparison(MinimalCode& code, const ExpectedMemory& part, Scalar scalar, const Compared& compared) {
   const auto [pattern, cast] = printed_as(scalar);
-  const std::string complaint = fmt::format("FAIL(\"{0}[%zu] is {1}, expected {1}\\n\", {2}", part.name, pattern, compared.index);
+  const std::string complaint =
+      fmt::format("FAIL(\"{0}[%zu] is {1}, expected {1}\\n\", {2}", part.name, pattern, compared.index);
   if (!part.tolerance.is_exact() || scalar == Scalar::f16) {
     code.line("for (size_t i = 0; i < {}; i++) {{", part.count);
     code.line("    {} actual = {}, expected = {};", host_type(scalar), compared.actual, compared.expected);
     code.line("    if ({0}) {1}, {2}actual, {2}expected);", is_wrong(code, scalar, part.tolerance), complaint, cast);
     return code.line("}}");
   }
-  const std::string expected = compared.expected.ends_with(']') ? compared.expected : fmt::format("({})({})", host_type(scalar), compared.expected);
+  const std::string expected = compared.expected.ends_with(']')
+                                   ? compared.expected
+                                   : fmt::format("({})({})", host_type(scalar), compared.expected);
   if (is_float(scalar)) code.helpers.insert("differ");
   code.line("for (size_t i = 0; i < {}; i++)", part.count);
-  code.line("    if ({0}) {1}, {2}{3}, {2}{4});",
-            is_float(scalar) ? fmt::format("differ({}, {})", compared.actual, expected) : compared.actual + " != " + expected,
-            complaint, cast, compared.actual, expected);
+  code.line(
+      "    if ({0}) {1}, {2}{3}, {2}{4});",
+      is_float(scalar) ? fmt::format("differ({}, {})", compared.actual, expected) : compared.actual + " != " + expected,
+      complaint, cast, compared.actual, expected);
 }
 
 }  // namespace

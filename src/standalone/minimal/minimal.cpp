@@ -94,7 +94,6 @@ void print_body(MinimalCode& code, const Case& subject, const Variant& variant, 
 
 }  // namespace
 
-
 std::string minimal_program(const Templates& templates, const Case& subject, const Variant& variant, const Run* seen,
                             const std::string& file_name, DataFiles& files) {
   MinimalCode code(files);
