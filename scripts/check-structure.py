@@ -48,6 +48,17 @@ def include_faults(file: Path, allowed: dict[str, set[str]]) -> list[str]:
     return faults
 
 
+def twice_defined_types(headers: list[Path]) -> list[str]:
+    """The linker takes two types of one name for the same, and says nothing."""
+    homes: dict[tuple[str, str], list[str]] = {}
+    for header in headers:
+        text = header.read_text()
+        space = "".join(re.findall(r"^namespace (\S+) \{", text, re.M)[:1])
+        for name in re.findall(r"^(?:struct|class|enum class) (\w+) [:{]", text, re.M):
+            homes.setdefault((space, name), []).append(str(header.relative_to(ROOT)))
+    return [f"{name} is defined in {' and '.join(files)}" for (_, name), files in homes.items() if len(files) > 1]
+
+
 def compile_faults(file: Path, flags: dict[Path, list[str]]) -> list[str]:
     """A unity build hides a missing include. A header that its own source includes first is checked with that."""
     sources = [source for source in flags if source.parent == file.parent] or [SOURCE / "cli/main.cpp"]
@@ -55,7 +66,8 @@ def compile_faults(file: Path, flags: dict[Path, list[str]]) -> list[str]:
     first_line = f'#include "{file.relative_to(SOURCE)}"'
     if (file.suffix == ".cpp" and file not in flags) or (twin.exists() and twin.read_text().startswith(first_line)):
         return []
-    command = [os.environ.get("CXX", "c++"), *flags.get(file, flags[sources[0]]), "-fsyntax-only", "-w", "-xc++", "-"]
+    command = [os.environ.get("CXX", "c++"), *flags.get(file, flags[sources[0]]),
+               "-fsyntax-only", "-w", "-xc++", "-"]
     result = subprocess.run(command, input=f'#include "{file}"\n', stderr=subprocess.PIPE, text=True)
     return [f"{file.relative_to(ROOT)} does not compile alone:\n{result.stderr[:2000]}"] if result.returncode else []
 
@@ -64,8 +76,9 @@ def main() -> int:
     files = sorted(path for path in SOURCE.rglob("*") if path.suffix in (".cpp", ".hpp"))
     allowed = allowed_folders()
     faults = [fault for file in files for fault in include_faults(file, allowed)]
+    faults += twice_defined_types([file for file in files if file.suffix == ".hpp"])
     if len(sys.argv) > 1:
-        flags = flags_by_source(Path(sys.argv[1]))
+        flags = flags_by_source(Path(sys.argv[1]), keeps_shared_headers=True)
         with ThreadPoolExecutor(int(os.environ.get("CLREPRO_JOBS") or len(os.sched_getaffinity(0)))) as pool:
             faults += [fault for found in pool.map(lambda file: compile_faults(file, flags), files) for fault in found]
     print("\n".join(faults) or f"The structure of {len(files)} files holds.")

@@ -1,5 +1,5 @@
 // A small application that meets a real bug of PoCL 3.1, for scripts/demo.sh. It scrambles ever more numbers and sums
-// them, with one work-item for every 16 numbers. From some size on, the sum is wrong.
+// them: a few with one work-item, and many with a work-group. From some size on, the sum is wrong.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <stdio.h>
@@ -27,7 +27,7 @@ static const char* source =
     "}\n";
 
 int main(void) {
-  enum { kMost = 256, kEach = 16 };
+  enum { kMany = 200, kMost = 400 };
   cl_platform_id platform = NULL;
   cl_device_id device = NULL;
   if (clGetPlatformIDs(1, &platform, NULL) || clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL)) return 2;
@@ -44,9 +44,9 @@ int main(void) {
   clSetKernelArg(checksum, 2, sizeof(cl_mem), &sum);
 
   int wrong = 0;
-  for (cl_int count = 16; count <= kMost; count *= 2) {
+  for (cl_int count = 25; count <= kMost; count *= 2) {
     const size_t items = (size_t)count;
-    const size_t group = (items + kEach - 1) / kEach;
+    const size_t group = count < kMany ? 1 : 32;
     clSetKernelArg(scramble, 1, sizeof count, &count);
     clEnqueueNDRangeKernel(queue, scramble, 1, NULL, &items, NULL, 0, NULL, NULL);
     clSetKernelArg(checksum, 1, sizeof count, &count);

@@ -11,12 +11,12 @@ bool touches_conflict(const MemoryTouch& left, const MemoryTouch& right) {
   return 2 * common > (left.is_rough ? left : right).range.size();
 }
 
-std::optional<HostCall> MemoryHazards::add(const CommandOrder& order, const Stamp& stamp, const HostCall& call,
-                                           const MemoryTouch& touch) {
+std::optional<ApplicationCall> MemoryHazards::add(const CommandOrder& order, const Stamp& stamp,
+                                                  const ApplicationCall& call, const MemoryTouch& touch) {
   constexpr std::size_t kMostPending = 32;
   if (order.is_gated(stamp)) return std::nullopt;
   std::vector<Pending>& pending = pending_[touch.root];
-  std::optional<HostCall> rival;
+  std::optional<ApplicationCall> rival;
   for (const Pending& earlier : pending) {
     if (!earlier.stamp.precedes(stamp) && touches_conflict(earlier.touch, touch)) rival = earlier.call;
   }

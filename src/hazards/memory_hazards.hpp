@@ -10,7 +10,7 @@
 namespace clrepro {
 
 /// A call that the application made.
-struct HostCall {
+struct ApplicationCall {
   std::string name;
   std::uint64_t site = 0;  ///< its place in the application; 0 when that is not known
   std::string kernel;      ///< of a launch, as is the number
@@ -32,14 +32,14 @@ bool touches_conflict(const MemoryTouch& left, const MemoryTouch& right);
 class MemoryHazards {
  public:
   /// The earlier call that this one races with, if there is one.
-  std::optional<HostCall> add(const CommandOrder& order, const Stamp& stamp, const HostCall& call,
-                              const MemoryTouch& touch);
+  std::optional<ApplicationCall> add(const CommandOrder& order, const Stamp& stamp, const ApplicationCall& call,
+                                     const MemoryTouch& touch);
   void forget(std::uint64_t root) { pending_.erase(root); }
 
  private:
   struct Pending {
     Stamp stamp;
-    HostCall call;
+    ApplicationCall call;
     MemoryTouch touch;
   };
 

@@ -50,7 +50,7 @@ void HostBuffers::review(const CommandOrder& order) {
   end_where([&](const Transfer& transfer) { return order.has_ended(transfer.stamp); });
 }
 
-void HostBuffers::hand_over(const CommandOrder& order, const Stamp& stamp, const HostCall& call,
+void HostBuffers::hand_over(const CommandOrder& order, const Stamp& stamp, const ApplicationCall& call,
                             const ByteRange& addresses, bool writes) {
   end_where([&](const Transfer& transfer) {
     const auto start = reinterpret_cast<std::uintptr_t>(transfer.bytes.data());

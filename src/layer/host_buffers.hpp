@@ -13,7 +13,7 @@ class HostBuffers {
  public:
   struct Transfer {
     Stamp stamp;
-    HostCall call;
+    ApplicationCall call;
     SeenMemory memory;
     std::string_view bytes;
     bool is_target = false;  ///< else the command reads it
@@ -24,7 +24,7 @@ class HostBuffers {
   /// Ends the watch on those that have ended, and tells what happened to them.
   void review(const CommandOrder& order);
   /// A later command uses these addresses, which its driver may therefore touch.
-  void hand_over(const CommandOrder& order, const Stamp& stamp, const HostCall& call, const ByteRange& addresses,
+  void hand_over(const CommandOrder& order, const Stamp& stamp, const ApplicationCall& call, const ByteRange& addresses,
                  bool writes);
   /// The same for a mapping, which may be the memory itself.
   void hand_over_mappings(std::uint64_t root);

@@ -151,7 +151,7 @@ void WatchedLaunch::follow(const Call& call, const LaunchCall& launch) {
   if (!is_saved && std::exchange(kernel.has_new_memory, false)) mark_written(kernel.arguments);
   if (!is_saved && !follows_commands()) return;
 
-  const HostCall named{call.name(), calling_site(), kernel.name, number_};
+  const ApplicationCall named{call.name(), calling_site(), kernel.name, number_};
   for (const RawArgument& argument : kernel.arguments) {
     if (argument.lifetime) check_alive(*argument.lifetime, named);
   }

@@ -10,7 +10,7 @@ namespace clrepro::layer {
 struct Lifetime {
   std::string_view kind;
   std::size_t references = 1;
-  HostCall release;
+  ApplicationCall release;
   std::optional<SeenMemory> memory;
 };
 
@@ -47,7 +47,7 @@ void add_reference(const void* handle) {
 
 bool drop_reference(const void* handle, const Call& call) {
   constexpr std::size_t kMostRemembered = 4096;
-  const HostCall release{call.name(), calling_site(AskPython::no)};
+  const ApplicationCall release{call.name(), calling_site(AskPython::no)};
   const std::optional<KnownPlace> memory = find_memory(handle);
   auto& all = lasting<Lifetimes>();
   const std::lock_guard lock(all.mutex);
@@ -77,7 +77,7 @@ std::shared_ptr<const Lifetime> lifetime_of_argument(const void* handle) {
   return lifetime->kind == kObjectKind<cl_mem> || lifetime->kind == kObjectKind<cl_sampler> ? lifetime : nullptr;
 }
 
-void check_alive(const Lifetime& lifetime, const HostCall& use) {
+void check_alive(const Lifetime& lifetime, const ApplicationCall& use) {
   const std::lock_guard lock(lasting<Lifetimes>().mutex);
   if (lifetime.references == 0)
     report_mistake({Mistake::released, use, lifetime.release, lifetime.memory, std::string(lifetime.kind)});

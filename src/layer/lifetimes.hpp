@@ -39,7 +39,7 @@ void revive(const void* handle);
 /// Null unless the handle is of a memory object or a sampler. It outlasts the handle's reuse for another object.
 std::shared_ptr<const Lifetime> lifetime_of_argument(const void* handle);
 /// These report the use of a released object.
-void check_alive(const Lifetime& lifetime, const HostCall& use);
+void check_alive(const Lifetime& lifetime, const ApplicationCall& use);
 void check_alive(const void* handle, std::string_view kind, const Call& use);
 
 /// Set once the application has looked up a function that makes objects or commands behind the layer's back.

@@ -16,7 +16,7 @@ struct ScheduledCommand {
 
 struct OpenMapping {
   std::uint64_t command = 0;
-  HostCall call;
+  ApplicationCall call;
   SeenMap map;
   MemoryTouch touch;
   HostRows rows;

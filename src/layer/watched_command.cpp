@@ -26,12 +26,13 @@ void save_content(std::uint64_t command, const std::optional<SeenMemory>& memory
 
 }  // namespace
 
-WatchedCommand::WatchedCommand(const Call& call, const CommandCall& command, Work work, const HostCall* launch) noexcept
+WatchedCommand::WatchedCommand(const Call& call, const CommandCall& command, Work work,
+                               const ApplicationCall* launch) noexcept
     : command_(command), work_(std::move(work)) {
   quietly([&] {
     effects_ = effects_of(work_, call.name());
     if (!follows_commands() || command.queue == nullptr) return;
-    call_ = launch != nullptr ? *launch : HostCall{call.name(), calling_site()};
+    call_ = launch != nullptr ? *launch : ApplicationCall{call.name(), calling_site()};
     for (cl_event event : command.after) {
       if (checks_host()) check_alive(event, kObjectKind<cl_event>, call);
     }

@@ -16,7 +16,8 @@ struct CommandCall {
 class WatchedCommand {
  public:
   /// Before the driver sees it. `launch` is set for a launch, which then tells of its memory itself.
-  WatchedCommand(const Call& call, const CommandCall& command, Work work, const HostCall* launch = nullptr) noexcept;
+  WatchedCommand(const Call& call, const CommandCall& command, Work work,
+                 const ApplicationCall* launch = nullptr) noexcept;
 
   /// Whether the driver is to wait for it, even if the application did not ask for that.
   bool blocks() const { return command_.is_blocking || is_made_blocking_; }
@@ -37,7 +38,7 @@ class WatchedCommand {
 
   CommandCall command_;
   Work work_;
-  HostCall call_;
+  ApplicationCall call_;
   Effects effects_;
   QueueFacts queue_;
   CommandRecord record_;

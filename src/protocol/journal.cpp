@@ -31,7 +31,7 @@ auto fields(NoteRecord& v) { return std::tie(v.text); }
 auto fields(CodePlace& v) { return std::tie(v.module, v.address); }
 auto fields(SourceLine& v) { return std::tie(v.file, v.line); }
 auto fields(SiteRecord& v) { return std::tie(v.id, v.frames, v.python); }
-auto fields(HostCall& v) { return std::tie(v.name, v.site, v.kernel, v.launch); }
+auto fields(ApplicationCall& v) { return std::tie(v.name, v.site, v.kernel, v.launch); }
 auto fields(MistakeRecord& v) { return std::tie(v.kind, v.call, v.other, v.memory, v.object); }
 auto fields(SeenPlace& v) { return std::tie(v.memory, v.origin, v.row_pitch, v.slice_pitch); }
 auto fields(SeenTransfer& v) { return std::tie(v.from, v.to, v.region, v.is_rectangular); }

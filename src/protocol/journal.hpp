@@ -168,8 +168,8 @@ enum class Mistake { used_early, never_awaited, changed_in_write, freed_in_write
 /// A mistake in host code that the calls themselves show.
 struct MistakeRecord {
   Mistake kind = Mistake::used_early;
-  HostCall call;
-  HostCall other;  ///< the use of the memory, the earlier command, the map, or the release
+  ApplicationCall call;
+  ApplicationCall other;  ///< the use of the memory, the earlier command, the map, or the release
   std::optional<SeenMemory> memory;
   std::string object;  ///< "kernel", for a released object that is no memory
 };

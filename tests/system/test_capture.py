@@ -179,7 +179,7 @@ def test_a_wrong_transfer_is_captured_without_a_kernel(capture, only_case, fault
     document = capture(faulty_icd("wrong@read;version=suspect"), ["--reference", "checker"], "no_kernel")
     host, expected, _ = only_case(document, "mismatch")
     assert [next(iter(step)) for step in host["steps"]] == ["write", "read"]
-    assert expected["memory"]["received"]["values"][:5] == [3, 0, 0, 0, 6]
+    assert list(expected["memory"]) == ["received"] and expected["origin"] == "reference"
 
 
 def test_what_new_memory_held_before_reaches_no_bundle(capture, only_case, pocl, tmp_path):

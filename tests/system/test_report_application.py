@@ -120,11 +120,17 @@ def test_a_late_launch_is_found_within_a_small_disk(clrepro, old_pocl):
 
 def test_printed_lines_are_compared(clrepro, old_pocl, tmp_path):
     prints = HEAD + '{ if (get_global_id(0) == 0) printf("size %d\\n", (int)get_global_size(turn + 1)); }'
-    result = clrepro("capture", "-o", "out", "--icd", old_pocl, "--reference", "oclgrind", "--", SCENES, "given", prints,
+    result = clrepro("capture", "-o", "out", "--icd", old_pocl, "--reference", "checker", "--", SCENES, "given", prints,
                      "", 2, code=0)
     assert result.stdout == "size 1\nsize 0\nsum 32640\n"
     expected = json.loads(bundle_files(tmp_path / "out/0002-k.zip")["case/expected.json"])
     assert expected["printf"] == ["size 1"]
+
+
+def test_oclgrind_is_a_reference(clrepro, faulty_icd, oclgrind):
+    result = clrepro("capture", "-o", "out", "--icd", faulty_icd("wrong@read", driver="pocl-3.1"), "--reference",
+                     "oclgrind", "--", SCENES, "given", ADDS, "", 3, code=0)
+    assert "Launch 1, of k, is the first wrong one" in result.stderr
 
 
 def test_what_was_not_compared_is_never_clear(report, oclgrind):

@@ -58,7 +58,7 @@ TEST_CASE("two commands race when nothing orders them and one writes") {
   MemoryHazards hazards;
   const auto add = [&](std::uint64_t queue, const MemoryTouch& touch, std::span<const Stamp> waits = {}) {
     return hazards.add(order, order.enqueue(queue, true, waits), {std::to_string(queue)}, touch)
-        .value_or(HostCall{})
+        .value_or(ApplicationCall{})
         .name;
   };
   CHECK(add(1, kReadsAll).empty());

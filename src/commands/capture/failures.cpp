@@ -78,11 +78,14 @@ CheckersView ask_checker(Bundler& bundler, const Trace& trace, const CaseDraft& 
                      checked.check->unchecked->text};
 }
 
-void replay_failure(Bundler& bundler, CaseDraft& draft, const Symptom& symptom, const CheckersView& view = {}) {
-  if (symptom.outcome == Outcome::timeout) {
-    constexpr double kSecondsToStartCold = 2;
+void limit_time_of_hang(const Bundler& bundler, CaseDraft& draft, const Symptom& symptom) {
+  constexpr double kSecondsToStartCold = 2;
+  if (symptom.outcome == Outcome::timeout)
     draft.variant().timeout_seconds = std::ceil(*bundler.settings().timeout_seconds) + kSecondsToStartCold;
-  }
+}
+
+void replay_failure(Bundler& bundler, CaseDraft& draft, const Symptom& symptom, const CheckersView& view = {}) {
+  limit_time_of_hang(bundler, draft, symptom);
   if (!view.words.empty()) draft.notes.push_back(view.words);
   Bundler::complete(draft, fmt::format("{} ({})", symptom.words, draft.portion.words));
   if (bundler.hands_over()) return bundler.hand_over(draft, view.suspicion);
@@ -139,6 +142,7 @@ void bundle_launch(Bundler& bundler, const Trace& trace, const SavedLaunch& laun
     CaseDraft draft = bundler.draft_launches(trace, {&placed});
     draft.variant().expected = {};
     if (!note.empty()) draft.notes.push_back(note);
+    limit_time_of_hang(bundler, draft, symptom);
     CheckersView view = ask_checker(bundler, trace, draft, placed.record);
     view.clears_kernel &= trace.mistakes.empty();
     replay_failure(bundler, draft, symptom, view);

@@ -11,7 +11,7 @@
 namespace clrepro {
 namespace {
 
-std::string describe_call(const HostCall& call) {
+std::string describe_call(const ApplicationCall& call) {
   return call.launch == 0 ? call.name : fmt::format("{} (launch {}, of {})", call.name, call.launch, call.kernel);
 }
 
@@ -68,7 +68,7 @@ bool HostFindings::check_arguments(const LaunchRecord& launch, const std::vector
 
 bool HostFindings::check_memory(const LaunchRecord& launch, const Variant& variant, const CheckReport& checked) {
   const std::vector<Argument>& arguments = variant.steps[first_launch(variant.steps)].launch()->arguments;
-  const HostCall call{"clEnqueueNDRangeKernel", launch.site, launch.kernel.name, launch.number};
+  const ApplicationCall call{"clEnqueueNDRangeKernel", launch.site, launch.kernel.name, launch.number};
   bool found = false;
   const auto add_with_cause = [&](Finding finding, const SeenMemory& seen, const char* checkers_rule) {
     if (const Finding* cause = find_by(checked.findings, &Finding::rule, checkers_rule)) {

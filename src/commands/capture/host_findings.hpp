@@ -23,9 +23,9 @@ class HostFindings {
   /// A finding that lacks the application's places.
   struct Draft {
     Finding finding;
-    HostCall call;
+    ApplicationCall call;
     std::optional<SeenMemory> memory;
-    HostCall other;
+    ApplicationCall other;
     std::string other_words;  ///< "it was released by"
   };
 

@@ -129,8 +129,8 @@ std::string MinimalCode::value_at(const Data& data, Scalar scalar, std::size_t c
                     data);
 }
 
-HostArray MinimalCode::declare_array(const std::string& variable, const ElementType& type, std::size_t lane_count,
-                                     bool on_page) {
+MinimalArray MinimalCode::declare_array(const std::string& variable, const ElementType& type, std::size_t lane_count,
+                                        bool on_page) {
   constexpr std::size_t kLargestStatic = 16 << 20;
   const std::size_t stored = (lane_count + type.lanes - 1) / type.lanes * type.stored_lanes;
   const std::size_t bytes = stored * size_of(type.scalar);
@@ -144,8 +144,8 @@ HostArray MinimalCode::declare_array(const std::string& variable, const ElementT
   return {variable, std::to_string(bytes)};
 }
 
-HostArray MinimalCode::filled_array(const std::string& variable, const ElementType& type, std::size_t lane_count,
-                                    const std::optional<Data>& data, bool on_page) {
+MinimalArray MinimalCode::filled_array(const std::string& variable, const ElementType& type, std::size_t lane_count,
+                                       const std::optional<Data>& data, bool on_page) {
   const bool has_gaps = type.lanes != type.stored_lanes || lane_count % type.lanes != 0;
   if (const auto* listed = data && !has_gaps ? std::get_if<ListedValues>(&*data) : nullptr) {
     if (const auto list = on_page ? std::nullopt : short_list(*listed, type.scalar)) {
@@ -157,7 +157,7 @@ HostArray MinimalCode::filled_array(const std::string& variable, const ElementTy
     releases.push_back(fmt::format("free({});", variable));
     return {variable, std::to_string(listed->lanes.size())};
   }
-  HostArray array = declare_array(variable, type, lane_count, on_page);
+  MinimalArray array = declare_array(variable, type, lane_count, on_page);
   if (!data || has_gaps) extend_line(fmt::format("memset({}, 0x{:X}, {});", variable, kUnwrittenByte, array.size));
   if (data) {
     const std::string value = value_at(*data, type.scalar, lane_count, name(variable, "list"));

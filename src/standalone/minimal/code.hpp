@@ -12,7 +12,7 @@
 namespace clrepro {
 
 /// An array on the host, laid out as the device stores it.
-struct HostArray {
+struct MinimalArray {
   std::string name;
   std::string size;  ///< in bytes, as an expression
 };
@@ -49,11 +49,11 @@ class MinimalCode {
 
   /// A lane's value as an expression of `i`. It may add a line that defines a list.
   std::string value_at(const Data& data, Scalar scalar, std::size_t count, const std::string& list_name);
-  HostArray declare_array(const std::string& variable, const ElementType& type, std::size_t lane_count,
-                          bool on_page = false);
+  MinimalArray declare_array(const std::string& variable, const ElementType& type, std::size_t lane_count,
+                             bool on_page = false);
   /// Without data it holds the byte that marks what nothing wrote.
-  HostArray filled_array(const std::string& variable, const ElementType& type, std::size_t lane_count,
-                         const std::optional<Data>& data, bool on_page = false);
+  MinimalArray filled_array(const std::string& variable, const ElementType& type, std::size_t lane_count,
+                            const std::optional<Data>& data, bool on_page = false);
   /// The call that reads a file into new memory.
   std::string from_file(const FilePart& part, std::size_t bytes);
 

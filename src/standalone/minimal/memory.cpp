@@ -31,14 +31,14 @@ class MemoryPrinter {
   HostArrays arrays;  ///< those that the device does not keep, and that can therefore take the results
 
   void print(const Memory& memory, const CreateBuffer& call) {
-    const HostArray data = initial_data(memory);
+    const MinimalArray data = initial_data(memory);
     create_object(memory.name,
                   fmt::format("clCreateBuffer(context, {}, {}, {}", flags_of(call.flags), data.size, data.name));
   }
 
   void print(const Memory& memory, const CreateImage& call) {
     const Image& image = *memory.image();
-    const HostArray data = initial_data(memory);
+    const MinimalArray data = initial_data(memory);
     const bool has_layers = image.kind == CL_MEM_OBJECT_IMAGE1D_ARRAY || image.kind == CL_MEM_OBJECT_IMAGE2D_ARRAY;
     constexpr std::array kAxes{"width", "height", "depth"};
     std::string fields = ".image_type = " + kImageKinds.full_name_of(image.kind);
@@ -71,7 +71,7 @@ class MemoryPrinter {
 
   void print(const Memory& memory, const AllocatePointer& call) {
     const std::string pointer = code_.name(memory.name, "pointer");
-    const HostArray data = initial_data(memory, call.storage == Storage::host);
+    const MinimalArray data = initial_data(memory, call.storage == Storage::host);
     if (call.storage == Storage::host) return point(pointer, "(char *)" + data.name);
     code_.helpers.insert("opencl_3");
     if (is_svm(call.storage)) {
@@ -104,10 +104,10 @@ class MemoryPrinter {
     code_.line("char *{0} = {1}; (void){0};", pointer, place);
   }
 
-  HostArray initial_data(const Memory& memory, bool stays_in_use = false) {
+  MinimalArray initial_data(const Memory& memory, bool stays_in_use = false) {
     stays_in_use |= (memory.flags & CL_MEM_USE_HOST_PTR) != 0;
-    HostArray data = code_.filled_array(code_.name(memory.name, "data"), memory.type, memory.lane_count(), memory.init,
-                                        stays_in_use);
+    MinimalArray data = code_.filled_array(code_.name(memory.name, "data"), memory.type, memory.lane_count(),
+                                           memory.init, stays_in_use);
     if (!stays_in_use) arrays[memory.name] = data;
     return data;
   }
@@ -122,9 +122,9 @@ class MemoryPrinter {
 
 /// Returns the array that then holds the memory.
 std::string read_back(MinimalCode& code, const Variant& variant, const Memory& memory, const HostArrays& arrays) {
-  const HostArray to = arrays.contains(memory.name)
-                           ? arrays.at(memory.name)
-                           : code.declare_array(code.name(memory.name, "result"), memory.type, memory.lane_count());
+  const MinimalArray to = arrays.contains(memory.name)
+                              ? arrays.at(memory.name)
+                              : code.declare_array(code.name(memory.name, "result"), memory.type, memory.lane_count());
   if (const Storage storage = storage_of(variant.memory, memory); storage != Storage::object) {
     code.lines.push_back(blocking_copy(storage, to.name, code.name(memory.name, "pointer"), to.size));
     return to.name;

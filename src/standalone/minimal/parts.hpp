@@ -10,7 +10,7 @@ namespace clrepro {
 // The parts of one variant's code, in the order in which they are printed.
 
 /// By the name of their memory.
-using HostArrays = std::map<std::string, HostArray>;
+using HostArrays = std::map<std::string, MinimalArray>;
 
 void print_context(MinimalCode& code, const Variant& variant, bool is_timed);
 /// Up to the kernels.
