@@ -12,7 +12,8 @@ from pathlib import Path
 
 LAUNCHES_IN_BATCH = 500
 # Removes the journals before clrepro reads them, for making cases is not what is measured.
-TIDY = ["sh", "-c", '"$@"; [ -z "$CLREPRO_CAPTURE_FOLDER" ] || rm "$CLREPRO_CAPTURE_FOLDER"/*.journal', "sh"]
+TIDY = ["sh", "-c", '"$@"; [ -z "$CLREPRO_CAPTURE_FOLDER" ] || rm -f "$CLREPRO_CAPTURE_FOLDER"/*.journal '
+                    '"$CLREPRO_CAPTURE_FOLDER"/*.data', "sh"]
 
 
 def main() -> None:

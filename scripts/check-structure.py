@@ -41,8 +41,8 @@ def include_faults(file: Path, allowed: dict[str, set[str]]) -> list[str]:
     for bracket, header in re.findall(r'^#include ([<"])(.*?)[>"]', file.read_text(), re.M):
         if bracket == '"' and folder_of(header) not in allowed[own]:
             faults.append(f"src/{name} includes {header}, and {own} may not use that folder")
-        elif header.startswith("os/linux/") and not name.startswith("os/linux/"):
-            faults.append(f"src/{name} includes {header}, which is private to os/linux")
+        elif (system := re.match("os/(linux|windows)/", header)) and not name.startswith(system[0]):
+            faults.append(f"src/{name} includes {header}, which is private to {system[0]}")
         elif own in PURE_FOLDERS and IMPURE_HEADER.search(header):
             faults.append(f"src/{name} includes {header}, and {own} must stay pure")
     return faults
@@ -64,6 +64,8 @@ def compile_faults(file: Path, flags: dict[Path, list[str]]) -> list[str]:
     sources = [source for source in flags if source.parent == file.parent] or [SOURCE / "cli/main.cpp"]
     twin = file.with_suffix(".cpp")
     first_line = f'#include "{file.relative_to(SOURCE)}"'
+    if file.parent.name == "windows":
+        return []
     if (file.suffix == ".cpp" and file not in flags) or (twin.exists() and twin.read_text().startswith(first_line)):
         return []
     command = [os.environ.get("CXX", "c++"), *flags.get(file, flags[sources[0]]),

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds clrepro, packs a real bug of PoCL's, and replays it.
+# Installs what is missing, builds clrepro, reports an application that meets a real bug of PoCL's, and replays that.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 build=${CLREPRO_BUILD:-build}
@@ -14,8 +14,14 @@ clrepro() {
   "$build/bin/clrepro" "$@"
 }
 
-# This kernel aborts the compiler of PoCL 3.1 and of 7.1.
-clrepro pack cases/archive/jump-into-barrier-loop-aborts-compiler --icd /etc/OpenCL/vendors/pocl.icd -o "$bundle"
+pocl=/etc/OpenCL/vendors/pocl.icd
+cc scripts/demo-app.c -o "$build/demo-app" -lOpenCL
+rm -f "$bundle"
+clrepro report -o "$bundle" --icd $pocl -- "$build/demo-app"
+if [ ! -f "$bundle" ]; then
+  echo "This PoCL does not have that bug. The next kernel aborts the compiler of PoCL 3.1 and of 7.1."
+  clrepro report cases/archive/jump-into-barrier-loop-aborts-compiler -o "$bundle" --icd $pocl
+fi
 # Exit code 1 says that the case failed, which is what was to be shown.
-clrepro replay "$bundle" --icd /etc/OpenCL/vendors/pocl.icd || [ $? -eq 1 ]
-printf '\nThe program is %s, and the bug report is %s.\n' "$build/bin/clrepro" "$bundle"
+clrepro replay "$bundle" --icd $pocl || [ $? -eq 1 ]
+printf '\nThe program is %s, the bundle is %s, and the post is %s.\n' "$build/bin/clrepro" "$bundle" "$build/demo.md"

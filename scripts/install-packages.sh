@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the Debian or Ubuntu packages that are missing. Usage: scripts/install-packages.sh [build] [checker] [test] [lint]
+# Installs the Debian or Ubuntu packages that are missing. Usage: scripts/install-packages.sh [build] [checker] [test] [windows] [lint]
 set -euo pipefail
 
 # The translator must be of LLVM's version. Debian 12 and Ubuntu have 15, and Debian 13 has 19.
@@ -7,13 +7,14 @@ llvm=15
 if grep -qsx 'VERSION_CODENAME=trixie' /etc/os-release; then llvm=19; fi
 
 build=(build-essential cmake ninja-build pkg-config libfmt-dev nlohmann-json3-dev libcli11-dev libssl-dev libzip-dev
-  libdw-dev libdeflate-dev libkainjow-mustache-dev libstb-dev spirv-tools ocl-icd-opencl-dev opencl-clhpp-headers
+  libdw-dev libdeflate-dev libkainjow-mustache-dev spirv-tools ocl-icd-opencl-dev opencl-clhpp-headers
   spirv-headers libre2-dev libpcre2-dev libicu-dev libxml2-dev libgmime-3.0-dev libboost-context-dev libpng-dev pocl-opencl-icd)
 checker=("clang-$llvm" "libclc-$llvm" "llvm-spirv-$llvm")
 test=(doctest-dev librapidcheck-dev python3-pytest python3-pytest-xdist python3-numpy python3-jsonschema
   oclgrind cvise mesa-opencl-icd clinfo "llvm-$llvm" clang dpkg-dev file unzip git strace gdb
   gcc-mingw-w64-x86-64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross clfft-client clblast-tests zip p7zip-full
   libze-dev libdebuginfod1 python3-pyopencl "${checker[@]}" intel-opencl-icd)
+windows=(g++-mingw-w64-x86-64-posix unicode-data dpkg-dev zip wine wine64)
 lint=(clang-format clang-tidy shellcheck flake8 mypy)
 
 wanted=()
@@ -22,8 +23,9 @@ for group in "${@:-build}"; do
     build) wanted+=("${build[@]}") ;;
     checker) wanted+=("${checker[@]}") ;;
     test) wanted+=("${test[@]}") ;;
+    windows) wanted+=("${windows[@]}") ;;
     lint) wanted+=("${lint[@]}") ;;
-    *) echo "usage: $0 [build] [checker] [test] [lint]" >&2 && exit 2 ;;
+    *) echo "usage: $0 [build] [checker] [test] [windows] [lint]" >&2 && exit 2 ;;
   esac
 done
 

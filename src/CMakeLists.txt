@@ -1,3 +1,12 @@
+if(WIN32)
+  set(system_libraries dbghelp version)
+  set(not_of_this_system "/os/linux/|/cli/((report|compile|triage|reduce|capture|drivers|versions)_command|application_options)")
+else()
+  set(system_libraries PkgConfig::LIBDW)
+  set(opencl_loader PkgConfig::OPENCL)
+  set(not_of_this_system "/(os|opencl)/windows/")
+endif()
+
 # These run in a driver's or an application's process, to which they must bring no shared library.
 set(guest_folders util os model plan hazards source protocol worker layer)
 # These work on whole buffers. In the others, -O2 would add a third to the compile time and gain nothing.
@@ -12,6 +21,7 @@ function(clrepro_folder path)
   endif()
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${path}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/layer/entry/")
+  list(FILTER sources EXCLUDE REGEX "${not_of_this_system}")
   if(NOT LEVEL_ZERO_INCLUDE_DIR)
     list(FILTER sources EXCLUDE REGEX "/(worker|layer)/level_zero/")
   endif()
@@ -45,7 +55,7 @@ endfunction()
 
 clrepro_folder(util LIBRARIES nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::RE2
                PkgConfig::PCRE2 PkgConfig::ICU)
-clrepro_folder(os USES util LIBRARIES PkgConfig::LIBDW Threads::Threads ${CMAKE_DL_LIBS})
+clrepro_folder(os USES util LIBRARIES ${system_libraries} Threads::Threads ${CMAKE_DL_LIBS})
 clrepro_folder(model USES util)
 clrepro_folder(plan USES model)
 clrepro_folder(hazards USES util)
@@ -53,14 +63,14 @@ clrepro_folder(source USES model LIBRARIES ${SPIRV_TOOLS_LIBRARY})
 clrepro_folder(judge USES source)
 clrepro_folder(format USES source os LIBRARIES PkgConfig::LIBZIP PkgConfig::LIBPNG)
 clrepro_folder(protocol USES hazards os plan)
-clrepro_folder(worker USES protocol source LIBRARIES PkgConfig::OPENCL)
+clrepro_folder(worker USES protocol source LIBRARIES ${opencl_loader})
 clrepro_folder(layer USES protocol source)
 clrepro_folder(sandbox USES model os)
 clrepro_folder(device USES judge protocol)
 clrepro_folder(compiler USES judge sandbox)
 clrepro_folder(runner USES compiler device)
 clrepro_folder(reference USES runner)
-clrepro_folder(report USES format judge LIBRARIES ${STB_LIBRARY})
+clrepro_folder(report USES format judge)
 clrepro_folder(standalone USES plan report)
 clrepro_folder(bundle USES compiler standalone LIBRARIES PkgConfig::LIBZIP PkgConfig::LIBDEFLATE)
 clrepro_folder(commands/bless USES format runner)
@@ -82,9 +92,15 @@ clrepro_folder(commands/report USES capture triage versions)
 clrepro_folder(cli USES report_command bless capture diff drivers export import inbox pack reduce regress replay versions
                LIBRARIES CLI11::CLI11)
 
+if(WIN32)
+  get_target_property(offered clrepro_cli LINK_LIBRARIES)
+  list(REMOVE_ITEM offered clrepro_report_command clrepro_capture clrepro_versions)
+  set_target_properties(clrepro_cli PROPERTIES LINK_LIBRARIES "${offered}" INTERFACE_LINK_LIBRARIES "${offered}")
+endif()
 set_target_properties(clrepro_cli PROPERTIES UNITY_BUILD_BATCH_SIZE 32)
 target_compile_definitions(clrepro_util PUBLIC CLREPRO_VERSION="${PROJECT_VERSION}"
-                           CLREPRO_HELPER_DIR="${CLREPRO_HELPER_DIR}" CL_TARGET_OPENCL_VERSION=300)
+                           CLREPRO_HELPER_DIR="${CLREPRO_HELPER_DIR}" CL_TARGET_OPENCL_VERSION=300
+                           CL_ENABLE_BETA_EXTENSIONS)
 # A 1.x device has only the calls that later versions deprecate.
 target_compile_definitions(clrepro_worker PUBLIC CL_USE_DEPRECATED_OPENCL_1_1_APIS= CL_USE_DEPRECATED_OPENCL_1_2_APIS=)
 if(LEVEL_ZERO_INCLUDE_DIR)
@@ -93,6 +109,7 @@ if(LEVEL_ZERO_INCLUDE_DIR)
   target_compile_definitions(clrepro_worker INTERFACE CLREPRO_LEVEL_ZERO)
   set(level_zero_entry level-zero)
 endif()
+target_include_directories(clrepro_util SYSTEM PUBLIC ${OPENCL_INCLUDE_DIR})
 target_include_directories(clrepro_source SYSTEM PUBLIC ${SPIRV_HEADERS_INCLUDE_DIR})
 if(GMIME_FOUND)
   # Its flags do not go with the precompiled headers.
@@ -110,6 +127,7 @@ set_source_files_properties(util/sha256.cpp util/pattern.cpp util/encoding_icu.c
                             source/source_text.cpp source/c_lexer.cpp source/build_options.cpp source/include_walker.cpp
                             os/linux/unwinder.cpp os/linux/debug_lines.cpp
                             os/linux/supervised_process.cpp os/linux/child.cpp os/linux/packages.cpp
+                            os/run_program.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(GLOB_RECURSE templates CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/templates/*)
@@ -126,47 +144,26 @@ target_link_libraries(clrepro PRIVATE clrepro_cli fmt::fmt)
 set_target_properties(clrepro PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS clrepro DESTINATION bin)
 
-# The checker is the worker's third back end. Kernels call its run time at each access, so that is optimised in every
-# build, and each folder is one unit, in which its small functions can be inlined.
-file(GLOB_RECURSE checker_sources CONFIGURE_DEPENDS worker/checker/*.cpp)
-add_library(clrepro_checker STATIC)
-add_library(clrepro_checker_runtime STATIC)
-foreach(source IN LISTS checker_sources)
-  cmake_path(GET source PARENT_PATH folder)
-  cmake_path(GET folder FILENAME group)
-  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  if(group MATCHES "runtime|builtins")
-    target_sources(clrepro_checker_runtime PRIVATE ${source})
-  else()
-    target_sources(clrepro_checker PRIVATE ${source})
-  endif()
-endforeach()
-set_target_properties(clrepro_checker clrepro_checker_runtime PROPERTIES UNITY_BUILD_MODE GROUP)
-target_compile_options(clrepro_checker_runtime PRIVATE -O2)
-target_link_libraries(clrepro_checker_runtime PUBLIC clrepro_worker fmt::fmt-header-only PRIVATE ${BOOST_CONTEXT_LIBRARY})
-target_link_libraries(clrepro_checker PUBLIC clrepro_checker_runtime)
-
 # Some drivers need a newer libstdc++ than the system's, and fail to load once that one is in the process.
 add_executable(clrepro-worker worker/main.cpp)
-target_link_libraries(clrepro-worker PRIVATE clrepro_checker)
+target_link_libraries(clrepro-worker PRIVATE clrepro_worker fmt::fmt-header-only)
 target_link_options(clrepro-worker PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
 set_target_properties(clrepro-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CLREPRO_HELPER_DIR})
 install(TARGETS clrepro-worker DESTINATION ${CLREPRO_HELPER_DIR})
 add_dependencies(clrepro clrepro-worker)
 
-# The capture layer runs inside other programs, so like the worker it brings no shared library with it.
-# It is optimised in every build: it is on the path of each launch, and the preload's dlsym needs its tail call.
-target_compile_options(clrepro_layer PUBLIC -O2)
-foreach(entry layer preload ${level_zero_entry})
-  add_library(clrepro-${entry} MODULE layer/entry/${entry}.cpp)
-  target_link_libraries(clrepro-${entry} PRIVATE clrepro_layer fmt::fmt-header-only)
-  target_link_options(clrepro-${entry} PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,nodelete,-z,defs
-                      LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/layer/entry/exports.map)
-  set_target_properties(clrepro-${entry} PROPERTIES
-                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CLREPRO_HELPER_DIR})
-  install(TARGETS clrepro-${entry} DESTINATION ${CLREPRO_HELPER_DIR})
-  add_dependencies(clrepro clrepro-${entry})
-endforeach()
+if(WIN32)
+  # See worker/opencl/windows/own_loader.cpp.
+  target_compile_definitions(clrepro_worker PUBLIC "CL_API_ENTRY=__declspec(dllimport)")
+  foreach(program clrepro clrepro-worker)
+    # As deep a stack as on Linux, for the parsers' limits count on it.
+    target_link_options(${program} PRIVATE -static LINKER:--stack,8388608)
+  endforeach()
+  set_target_properties(clrepro_layer clrepro_capture clrepro_report_command clrepro_versions
+                        PROPERTIES EXCLUDE_FROM_ALL ON)
+else()
+  include(checker-and-layer.cmake)
+endif()
 
 if(CLREPRO_SANITIZE OR CLREPRO_FUZZ)
   include(${PROJECT_SOURCE_DIR}/scripts/sanitizers.cmake)

@@ -115,7 +115,7 @@ std::size_t replace_boot_identifiers(std::string& command_line) {
 Redactor::Redactor(const Identity& identity) {
   for (const std::string& home : identity.home_folders) {
     const std::string folder = home.substr(0, home.find_last_not_of('/') + 1);
-    if (folder.starts_with('/')) add(folder, "home path", "~");
+    if (folder.starts_with('/') || (folder.size() > 3 && folder[1] == ':')) add(folder, "home path", "~");
   }
   for (const std::string& host : identity.host_names) add(host, "host name", "<host>");
   for (const std::string& user : identity.user_names) add(user, "user name", "<user>");

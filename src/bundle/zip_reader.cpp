@@ -1,6 +1,5 @@
 #include "bundle/zip_reader.hpp"
 
-#include <sys/stat.h>
 #include <zip.h>
 
 #include <algorithm>
@@ -17,7 +16,7 @@ using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
 
 Archive open_archive(const fs::path& path) {
   int code = 0;
-  Archive archive(zip_open(path.c_str(), ZIP_RDONLY, &code), &zip_discard);
+  Archive archive(zip_open(path.string().c_str(), ZIP_RDONLY, &code), &zip_discard);
   if (archive) return archive;
   zip_error_t error;
   zip_error_init_with_code(&error, code);
@@ -63,7 +62,8 @@ std::map<std::string, zip_stat_t> list_entries(zip_t* archive, const std::string
     zip_uint32_t attributes = 0;
     zip_file_get_external_attributes(archive, index, 0, &system, &attributes);
     if (!stays_inside(written)) fail("{} leads outside the bundle", label);
-    if (system == ZIP_OPSYS_UNIX && S_ISLNK(attributes >> 16U)) fail("{} is a link, which no bundle holds", label);
+    constexpr zip_uint32_t kUnixLink = 0xA;
+    if (system == ZIP_OPSYS_UNIX && attributes >> 28U == kUnixLink) fail("{} is a link, which no bundle holds", label);
     if (written.ends_with('/')) continue;
     if (!entries.emplace(fs::path(written).lexically_normal().string(), entry).second) fail("{} is there twice", label);
     unpacked += static_cast<long double>(entry.size);

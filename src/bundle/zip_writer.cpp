@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include <fmt/chrono.h>
 #include <algorithm>
 #include <ctime>
 #include <tuple>
@@ -17,8 +18,7 @@ namespace {
 /// In UTC, or the bytes would depend on the time zone.
 void set_time(zip_t* archive, zip_uint64_t index, std::int64_t unix_time) {
   const std::time_t in_zip_range = std::clamp<std::int64_t>(unix_time, 315532800, 4354819198);
-  std::tm utc{};
-  gmtime_r(&in_zip_range, &utc);
+  const std::tm utc = fmt::gmtime(in_zip_range);
   zip_file_set_dostime(archive, index, static_cast<zip_uint16_t>(utc.tm_hour << 11 | utc.tm_min << 5 | utc.tm_sec / 2),
                        static_cast<zip_uint16_t>((utc.tm_year - 80) << 9 | (utc.tm_mon + 1) << 5 | utc.tm_mday), 0);
 }
@@ -40,7 +40,7 @@ void add_entry(zip_t* archive, const std::string& name, zip_source_t* source, st
 void write_zip(const fs::path& path, const FileTree& files, std::int64_t unix_time) {
   std::map<std::string, DeflatedEntry> large = deflate_large_files(files);
   commit_file(path, [&](const fs::path& draft) {
-    zip_t* archive = zip_open(draft.c_str(), ZIP_CREATE, nullptr);
+    zip_t* archive = zip_open(draft.string().c_str(), ZIP_CREATE, nullptr);
     if (archive == nullptr) fail_with_errno("write " + path.string());
     std::unique_ptr<zip_t, decltype(&zip_discard)> unclosed(archive, &zip_discard);
     for (const auto& [name, content] : files) {

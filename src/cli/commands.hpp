@@ -25,11 +25,18 @@ void add_regress_command(CLI::App& app, Console& console);
 void add_merge_command(CLI::App& app, Console& console);
 
 /// In the order of `--help`.
+#ifdef _WIN32
+inline constexpr std::array kCommands{add_devices_command, add_run_command,   add_pack_command,    add_replay_command,
+                                      add_show_command,    add_diff_command,  add_new_command,     add_import_command,
+                                      add_export_command,  add_bless_command, add_regress_command, add_merge_command};
+#else
 inline constexpr std::array kCommands{
     add_report_command,  add_devices_command, add_run_command,     add_pack_command,     add_replay_command,
     add_show_command,    add_diff_command,    add_compile_command, add_triage_command,   add_reduce_command,
     add_capture_command, add_new_command,     add_import_command,  add_export_command,   add_bless_command,
     add_regress_command, add_merge_command,   add_drivers_command, add_versions_command,
 };
+#endif
+inline constexpr std::array kLinuxCommands{"report", "compile", "triage", "reduce", "capture", "drivers", "versions"};
 
 }  // namespace clrepro

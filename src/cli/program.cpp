@@ -4,6 +4,7 @@
 #include "os/descriptor.hpp"
 #include "os/files.hpp"
 #include "os/interrupt.hpp"
+#include "os/platform.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
 
@@ -11,6 +12,7 @@ namespace clrepro {
 namespace {
 
 constexpr const char* kOverview = R"(Examples:
+  clrepro report -o bug.zip -- ./my-app    from a wrong application to a post (Linux)
   clrepro new kernel.cl -o my-case         start a case from a kernel
   clrepro run my-case                      does it fail here?
   clrepro pack my-case -o bug.zip          run it, and write a bundle to attach
@@ -20,20 +22,31 @@ constexpr const char* kOverview = R"(Examples:
 `clrepro COMMAND --help` lists a command's options.
 Exit codes: 0 passed or made, 1 the case failed, 2 wrong call or input, 3 clrepro failed, 125 cannot run here.)";
 
-void parse_and_run(Console& console, int argc, const char* const* argv) {
+void refuse_what_needs_linux(const Strings& words) {
+  for (const std::string& word : words) {
+    const bool is_command = word == words[std::min<std::size_t>(1, words.size() - 1)] && has(kLinuxCommands, word);
+    if (is_command || word == "--triage" || word == "--gdb")
+      fail("{} is not available on Windows. Make a bundle with `clrepro pack`; it can be triaged on Linux or WSL",
+           word);
+  }
+}
+
+void parse_and_run(Console& console, const Strings& words) {
+  if (kIsWindows) refuse_what_needs_linux(words);
   CLI::App app("Turns an OpenCL driver bug into a report that anyone can reproduce.", "clrepro");
   app.set_version_flag("--version", "clrepro " CLREPRO_VERSION);
   app.add_flag("--json", console.json)->group("");
   app.require_subcommand(0, 1);
+  app.allow_windows_style_options(false);
   for (const auto add : kCommands) add(app, console);
   app.footer(kOverview);
-  if (!has(Strings(argv, argv + argc), "--help-all")) hide_safety_options(app);
+  if (!has(words, "--help-all")) hide_safety_options(app);
   Strings names;
   for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
-  if (argc > 1 && argv[1][0] != '-' && !has(names, argv[1]))
-    fail("there is no command \"{}\". {}", argv[1], suggestion(argv[1], names));
+  if (words.size() > 1 && !words[1].starts_with('-') && !has(names, words[1]))
+    fail("there is no command \"{}\". {}", words[1], suggestion(words[1], names));
   try {
-    app.parse(argc, argv);
+    app.parse(Strings(words.rbegin(), std::prev(words.rend())));
   } catch (const CLI::Success& request) {
     app.exit(request);
     return;
@@ -51,9 +64,10 @@ int run_command_line(int argc, const char* const* argv) {
   catch_interrupts();
   clear_dead_scratch_folders();
   Console console;
+  const Strings arguments = program_arguments(argc, argv);
   // Looked for by hand, because they also decide how a call that does not parse is answered.
-  const Strings words(argv, std::find(argv, argv + argc, std::string_view("--")));
-  console.has_separator = words.size() < static_cast<std::size_t>(argc);
+  const Strings words(arguments.begin(), std::ranges::find(arguments, "--"));
+  console.has_separator = words.size() < arguments.size();
   const auto report = [&](const std::string& message, int code) {
     console.note("clrepro: " + message);
     if (has(words, "--bisect") && code != kExitCannotRun) code = kExitAbortBisect;
@@ -62,7 +76,7 @@ int run_command_line(int argc, const char* const* argv) {
     return code;
   };
   try {
-    parse_and_run(console, argc, argv);
+    parse_and_run(console, arguments);
     console.progress.clear();
     return console.exit_code;
   } catch (const Interrupted&) {

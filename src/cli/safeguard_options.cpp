@@ -1,6 +1,8 @@
 #include "cli/safeguard_options.hpp"
 
+#include "os/platform.hpp"
 #include "os/sandbox.hpp"
+#include "util/error.hpp"
 #include "util/json_document.hpp"
 
 namespace clrepro {
@@ -53,6 +55,10 @@ void hide_safety_options(CLI::App& command) {
 void apply_safeguards(Console& console, bool has_foreign_code, RunnerSettings& runner) {
   const SandboxFlags& flags = console.sandbox_flags;
   const bool confines = !flags.never && (flags.always || has_foreign_code);
+  if (confines && kIsWindows)
+    fail(
+        "there is no sandbox on Windows, so the bundle's kernel could do all that you may. If you trust it, add "
+        "--no-sandbox; else replay it on Linux or WSL");
   runner.sandbox = confines ? Sandbox::required(flags.readable) : Sandbox::none();
   runner.limits = console.limits;
   const std::string shortfall = confines ? sandbox_shortfall() : "";

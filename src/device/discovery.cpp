@@ -4,6 +4,8 @@
 #include <array>
 
 #include "device/added_drivers.hpp"
+#include "os/installed_drivers.hpp"
+#include "os/platform.hpp"
 #include "util/encoding.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
@@ -13,7 +15,11 @@ namespace {
 
 /// A worker runs in another folder, so a relative path would mean something else to it. A bare name is searched for.
 std::string anchored(const std::string& library) {
-  return contains(library, "/") ? fs::absolute(library).lexically_normal().string() : library;
+  return fs::path(library).has_parent_path() ? fs::absolute(library).lexically_normal().string() : library;
+}
+
+bool is_library_name(const std::string& path) {
+  return !fs::path(path).has_parent_path() && contains(to_lower(path), kIsWindows ? ".dll" : ".so");
 }
 
 Driver from_icd_file(const fs::path& file) {
@@ -45,8 +51,7 @@ std::vector<Driver> find_drivers(const Strings& paths) {
   for (const std::string& given : paths) {
     const auto added = is_file(given) || is_folder(given) ? std::nullopt : find_added_driver(given);
     const std::string& path = added ? added->path : given;
-    const bool is_library_name = !contains(path, "/") && contains(path, ".so");
-    if (!is_file(path) && !is_folder(path) && !is_library_name) {
+    if (!is_file(path) && !is_folder(path) && !is_library_name(path)) {
       fail("--icd {}: no such file or folder; name a driver's library, an .icd file or a folder of them", path);
     }
     std::vector<Driver> named;
@@ -56,23 +61,21 @@ std::vector<Driver> find_drivers(const Strings& paths) {
   }
   if (!paths.empty()) return drivers;
 
-  for (const std::string& library : split(variable("OCL_ICD_FILENAMES"), ":")) add_drivers(library, drivers);
-  std::string vendors = variable("OCL_ICD_VENDORS");
-  if (vendors.empty()) vendors = variable("OPENCL_VENDOR_PATH");
-  if (vendors.empty() && is_folder("/etc/OpenCL/vendors")) vendors = "/etc/OpenCL/vendors";
-  if (!vendors.empty()) add_drivers(vendors, drivers);
+  for (const std::string& place : registered_drivers()) add_drivers(place, drivers);
+  for (const std::string& name : unregistered_driver_names())
+    drivers.push_back({.origin = name, .library = name, .may_be_absent = true});
   return drivers;
 }
 
 std::vector<Driver> find_level_zero_drivers(const Strings& paths) {
   for (const std::string& path : paths) {
-    if (to_lower(path).ends_with(".icd") || is_folder(path) ||
-        !(is_file(path) || (!contains(path, "/") && contains(path, ".so"))))
+    if (to_lower(path).ends_with(".icd") || is_folder(path) || !(is_file(path) || is_library_name(path)))
       fail("--icd {}: with --api level-zero, name the library of a Level Zero driver", path);
   }
   Strings names = paths.empty() ? split(variable("ZE_ENABLE_ALT_DRIVERS"), ",") : paths;
   const bool guesses = names.empty();
-  if (guesses) names = {"libze_intel_gpu.so.1", "libze_intel_npu.so.1", "libze_intel_vpu.so.1"};
+  if (guesses && !kIsWindows)
+    names = {"libze_intel_gpu.so.1", "libze_intel_gpu_legacy1.so.1", "libze_intel_npu.so.1", "libze_intel_vpu.so.1"};
   std::vector<Driver> drivers;
   for (const std::string& name : names) {
     const std::string library = guesses ? name : anchored(is_file(name) ? (fs::path(".") / name).string() : name);
@@ -110,16 +113,17 @@ std::optional<Driver> find_oclgrind() {
 Variables worker_variables(Variables variables, const fs::path& scratch, bool keep_caches) {
   for (const char* name : {"LD_LIBRARY_PATH", "LD_PRELOAD", "OPENCL_LAYERS"}) {
     if (!variables.contains(name)) continue;
-    Strings entries = split(variables[name], ":");
+    Strings entries = split(variables[name], kPathListSeparator);
     for (std::string& entry : entries) {
       if (is_file(entry) || is_folder(entry)) entry = fs::absolute(entry).string();
     }
-    variables[name] = join(entries, ":");
+    variables[name] = join(entries, kPathListSeparator);
   }
   // A folder with one .icd file is the one way of choosing a driver that both loaders share.
   variables.erase("OCL_ICD_FILENAMES");
   variables["OCL_ICD_VENDORS"] = (scratch / "vendors").string() + "/";
   variables["TMPDIR"] = (scratch / "tmp").string();
+  if (kIsWindows) variables["TMP"] = variables["TEMP"] = replace_all(variables["TMPDIR"], "/", "\\");
   if (keep_caches) return variables;
   variables["POCL_KERNEL_CACHE"] = "0";
   variables["POCL_CACHE_DIR"] = (scratch / "cache").string();

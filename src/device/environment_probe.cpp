@@ -7,6 +7,7 @@
 #include "device/recorded_driver.hpp"
 #include "os/machine.hpp"
 #include "os/packages.hpp"
+#include "os/platform.hpp"
 #include "os/unwinder.hpp"
 
 namespace clrepro {
@@ -28,8 +29,10 @@ Properties describe_system() {
     system.push_back({fmt::format("gpu {} kernel module", number),
                       std::string(trim(card.kernel_module + " " + card.module_version))});
   }
-  if (machine.graphics_cards.empty()) system.push_back({"gpu", "none on the PCI bus"});
-  system.push_back({"dri nodes", machine.graphics_nodes.empty() ? "none" : join(machine.graphics_nodes, " ")});
+  if (machine.graphics_cards.empty() || !machine.other_gpus.empty())
+    system.push_back({"gpu", machine.other_gpus.empty() ? "none on the PCI bus" : join(machine.other_gpus, "; ")});
+  if (!kIsWindows)
+    system.push_back({"dri nodes", machine.graphics_nodes.empty() ? "none" : join(machine.graphics_nodes, " ")});
   system.push_back({"clrepro", CLREPRO_VERSION});
   return system;
 }

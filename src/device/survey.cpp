@@ -8,6 +8,7 @@
 #include "device/recorded_driver.hpp"
 #include "judge/wording.hpp"
 #include "model/opencl_names.hpp"
+#include "os/platform.hpp"
 #include "util/error.hpp"
 
 namespace clrepro {
@@ -26,8 +27,10 @@ const char* title_of(Api api) {
 }
 
 const char* how_to_get_a_driver(Api api) {
-  return api == Api::opencl ? " Install a driver (pocl-opencl-icd runs on any CPU), or name one with --icd."
-                            : " Name a driver's library with --icd, or try the case with --api opencl.";
+  return api == Api::opencl
+             ? (kIsWindows ? " Install your GPU's driver, or name a driver's DLL with --icd."
+                           : " Install a driver (pocl-opencl-icd runs on any CPU), or name one with --icd.")
+             : " Name a driver's library with --icd, or try the case with --api opencl.";
 }
 
 std::string why_no_device(const PlatformListing& platform) {
@@ -116,6 +119,7 @@ void add_inventory(Survey& survey, const Driver& driver, const Inventory& invent
     return add_problem("this Level Zero driver loads, but found no hardware of its own");
   }
   if (inventory.platforms.empty()) {
+    if (driver.may_be_absent) return;  // it is a loader, and no vendor's own library
     return add_problem("it loads, but offers no platform: it is not an OpenCL ICD, or it found no hardware of its own");
   }
   for (const Device& known : survey.devices) {

@@ -1,7 +1,6 @@
 #include "format/data_file.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "format/npy.hpp"
 #include "format/npz.hpp"
@@ -12,6 +11,7 @@
 #include "util/encoding.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
+#include "util/path.hpp"
 #include "util/text.hpp"
 
 namespace clrepro {
@@ -89,7 +89,7 @@ DataReading read_text(const Blob& file, const DataRequest& request, bool has_cel
 
 DataReading read_data_file(const Blob& file, const DataRequest& request) {
   const std::string& name = request.name;
-  const std::string ending = to_lower(std::filesystem::path(name).extension().string());
+  const std::string ending = to_lower(fs::path(name).extension().string());
   if (ending == ".npy") return {convert_exactly(read_npy(file, name), request)};
   if (ending == ".npz")
     return {convert_exactly(read_npz(file.view(), name, request.array, request.most_bytes), request)};

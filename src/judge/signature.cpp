@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <regex>
 
 #include "model/api.hpp"
+#include "util/c_library.hpp"
 #include "util/encoding.hpp"
 #include "util/lookup.hpp"
+#include "util/path.hpp"
 
 namespace clrepro {
 namespace {
@@ -21,21 +22,21 @@ bool mentions_any(std::string_view text, std::initializer_list<std::string_view>
 
 /// "libpocl" from "/usr/lib/libpocl.so.2.10.0".
 std::string library_stem(const Frame& frame) {
-  const std::string name = std::filesystem::path(frame.module).filename().string();
-  return name.substr(0, name.find(".so"));
+  const std::string name = fs::path(frame.module).filename().string();
+  return name.substr(0, std::min({name.find(".so"), name.find(".dll"), name.find(".exe")}));
 }
 
 /// Frames that every crash has, or that only carry out what the driver asked for.
 bool is_plumbing(const Frame& frame) {
   const std::string stem = library_stem(frame);
-  return has(Strings{"libc", "libm", "libpthread", "libstdc++", "libgcc_s", "libOpenCL", "clrepro-worker", "[vdso]"},
+  return has(Strings{"libc", "libm", "libpthread", "libstdc++", "libgcc_s", "libOpenCL", "opencl", "clrepro-worker"},
              stem) ||
-         stem.starts_with("ld-linux");
+         is_c_library(frame.module);
 }
 
 /// A compiled kernel: in no file, or in one that the driver made.
 bool is_generated(const Frame& frame) {
-  return !contains(frame.module, ".so") || frame.module.starts_with("<scratch>") ||
+  return !(contains(frame.module, ".so") || frame.module.ends_with(".dll")) || frame.module.starts_with("<scratch>") ||
          frame.symbol.starts_with("_pocl_kernel_");
 }
 

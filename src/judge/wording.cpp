@@ -2,11 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "judge/signature.hpp"
 #include "model/api.hpp"
 #include "model/literal.hpp"
+#include "util/path.hpp"
 
 namespace clrepro {
 namespace {
@@ -55,7 +54,7 @@ std::string describe_stop(const Run& run, const Failure& failure) {
 
 std::string format_frame(const Frame& frame) {
   if (frame.module.empty()) return "(generated code)";
-  std::string text = fmt::format("{}+0x{:x}", std::filesystem::path(frame.module).filename().string(), frame.offset);
+  std::string text = fmt::format("{}+0x{:x}", fs::path(frame.module).filename().string(), frame.offset);
   if (!frame.symbol.empty()) text += "  " + shorten(frame.symbol, 160);
   return frame.source.empty() ? text : text + "  at " + frame.source;
 }

@@ -1,17 +1,15 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "util/blob.hpp"
+#include "util/path.hpp"
 #include "util/text.hpp"
 
 namespace clrepro {
-
-namespace fs = std::filesystem;
 
 /// A copy, which stays as it is when the file is saved again. A file that cannot be read is a UserError.
 Blob read_file(const fs::path& path);

@@ -24,6 +24,7 @@ struct Machine {
   unsigned processor_count = 0;
   std::string memory;
   std::vector<GraphicsCard> graphics_cards;
+  Strings other_gpus;  ///< in words, as the device tree or Windows names them
   Strings graphics_nodes;
 };
 

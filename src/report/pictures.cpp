@@ -3,7 +3,7 @@
 #include <CL/cl.h>
 #include <fmt/format.h>
 #include <openssl/evp.h>
-#include <stb/stb_image_write.h>
+#include <png.h>
 
 #include <fmt/ranges.h>
 #include <algorithm>
@@ -26,12 +26,13 @@ constexpr std::size_t kLongestSide = 256;
 constexpr std::size_t kLongestStrip = 800;
 
 std::string png_url(const std::vector<Pixel>& pixels, std::size_t width) {
-  std::string png;
-  const auto append = [](void* text, void* bytes, int size) {
-    static_cast<std::string*>(text)->append(static_cast<const char*>(bytes), static_cast<std::size_t>(size));
-  };
-  stbi_write_png_to_func(append, &png, static_cast<int>(width), static_cast<int>(pixels.size() / width), 4,
-                         pixels.data(), 0);
+  png_image image{.version = PNG_IMAGE_VERSION,
+                  .width = static_cast<png_uint_32>(width),
+                  .height = static_cast<png_uint_32>(pixels.size() / width),
+                  .format = PNG_FORMAT_RGBA};
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+  std::string png(size, '\0');
+  png.resize(png_image_write_to_memory(&image, png.data(), &size, 0, pixels.data(), 0, nullptr) != 0 ? size : 0);
   std::string base64(png.size() / 3 * 4 + 5, '\0');
   base64.resize(static_cast<std::size_t>(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(base64.data()),
                                                          reinterpret_cast<const unsigned char*>(png.data()),

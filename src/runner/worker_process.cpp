@@ -3,7 +3,9 @@
 #include <regex>
 
 #include "device/discovery.hpp"
+#include "os/platform.hpp"
 #include "sandbox/installed_helper.hpp"
+#include "util/c_library.hpp"
 #include "util/error.hpp"
 
 namespace clrepro {
@@ -11,8 +13,10 @@ namespace {
 
 /// How the worker came to call the driver is the same in every report, so only the calling frame stays.
 void drop_own_callers(std::vector<Frame>& frames) {
-  const auto is_own = [](const Frame& frame) { return frame.module.ends_with("/clrepro-worker"); };
-  const auto is_drivers = [&](const Frame& frame) { return !is_own(frame) && !contains(frame.module, "/libc.so"); };
+  const auto is_own = [](const Frame& frame) {
+    return frame.module.ends_with(std::string("/clrepro-worker") + kProgramEnding);
+  };
+  const auto is_drivers = [&](const Frame& frame) { return !is_own(frame) && !is_c_library(frame.module); };
   const auto caller = std::find_if(std::find_if(frames.begin(), frames.end(), is_drivers), frames.end(), is_own);
   if (caller != frames.end() && std::none_of(caller, frames.end(), is_drivers)) frames.erase(caller + 1, frames.end());
 }
@@ -27,12 +31,28 @@ Variables root_for_old_hwloc(const Driver& driver, const fs::path& scratch) {
   return {{"HWLOC_FSROOT", root.string()}, {"HWLOC_THISSYSTEM", "1"}};
 }
 
+/// A package carries a loader, which must not shadow the system's. It comes last, and only where the worker needs it.
+void add_own_loader(Variables& variables) {
+  static const fs::path kFolder = installed_helper("clrepro-worker").parent_path() / "loader";
+  static const bool kIsNeeded =
+      is_folder(kFolder) && contains(run_program({{installed_helper("clrepro-worker")}}, 10).errors, "libOpenCL");
+  if (!kIsNeeded) return;
+  Strings folders = split(variables["LD_LIBRARY_PATH"], ":");
+  folders.push_back(kFolder);
+  variables["LD_LIBRARY_PATH"] = join(folders, ":");
+}
+
+/// A vendor's own libOpenCL is no ICD, and takes the loader's place.
+bool replaces_loader(const Driver& driver) {
+  return !kIsWindows && fs::path(driver.library).filename().string().starts_with("libOpenCL.so");
+}
+
 Command worker_command(const Driver& driver, const RunnerSettings& settings, const fs::path& scratch) {
   for (const char* folder : {"vendors", "tmp", "cache"}) fs::create_directory(scratch / folder);
   Variables variables = driver.variables;
   if (driver.api == Api::level_zero) {
     variables["ZE_ENABLE_ALT_DRIVERS"] = driver.library;
-  } else {
+  } else if (!replaces_loader(driver)) {
     write_tree(scratch, {{"vendors/driver.icd", Blob(driver.library + "\n")}});
   }
   const Sandbox& sandbox = settings.sandbox;
@@ -43,6 +63,8 @@ Command worker_command(const Driver& driver, const RunnerSettings& settings, con
   if (settings.tracing.asks_for_dumps) variables.merge(dump_variables(scratch));
   if (sandbox.confines()) variables.merge(root_for_old_hwloc(driver, scratch));
   variables.merge(worker_variables(std::move(inherited), scratch, settings.keep_caches && !sandbox.confines()));
+  add_own_loader(variables);
+  if (replaces_loader(driver)) variables["LD_PRELOAD"] = trim(variables["LD_PRELOAD"] + " " + driver.library);
   const std::string role = driver.is_checker ? kCheckerName : name_of(driver.api);
   return sandbox.apply({{installed_helper("clrepro-worker"), CLREPRO_VERSION, role}, variables, scratch}, scratch,
                        driver.library);
@@ -153,6 +175,8 @@ class WorkerProcess : public Worker {
   /// `text` without the names that this worker's folders and the driver's temporary files happened to get.
   std::string without_scratch_names(std::string_view text) const {
     const std::string scratch = trace_->scratch.path().string();
+    if (const std::string native = replace_all(scratch, "/", "\\"); kIsWindows && contains(text, native))
+      return without_scratch_names(replace_all(replace_all(text, native + "\\", scratch + "/"), native, scratch));
     if (!contains(text, scratch)) return std::string(text);
     // Below these folders a driver makes up names, for which the ending is all that a reader needs.
     static const std::regex temporary(R"(<scratch>/{1,8}(cache|tmp)/[^\s:'"`)]{0,400}?(\.[a-z]{1,4})?(?=[\s:'"`)]|$))");

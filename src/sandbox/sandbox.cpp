@@ -6,6 +6,7 @@
 #include "os/sandbox.hpp"
 #include "sandbox/installed_helper.hpp"
 #include "util/lookup.hpp"
+#include "util/path.hpp"
 
 namespace clrepro {
 namespace {
@@ -13,7 +14,8 @@ namespace {
 /// Of /etc and /proc only what drivers read: they also hold keys, and other processes' command lines.
 const Strings kSystemPaths = split(
     "/usr /lib /lib32 /lib64 /bin /sbin /opt /nix/store /gnu/store /sys /run/opengl-driver /etc/ld.so.cache "
-    "/etc/ld.so.preload /etc/OpenCL /etc/drirc /etc/nvidia /etc/os-release /etc/lsb-release /etc/debian_version "
+    "/etc/ld.so.preload /etc/OpenCL /etc/vulkan /etc/drirc /etc/nvidia /etc/os-release /etc/lsb-release "
+    "/etc/debian_version "
     "/etc/localtime /proc/self /proc/cpuinfo /proc/meminfo /proc/stat /proc/devices /proc/modules /proc/filesystems "
     "/proc/driver /proc/sys/vm /dev/urandom /dev/random");
 /// NVIDIA's driver gives up when it cannot name its threads.

@@ -1,13 +1,13 @@
 #include "source/c_preprocessor.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "source/build_options.hpp"
 #include "source/c_macros.hpp"
 #include "source/source_text.hpp"
 #include "util/encoding.hpp"
 #include "util/lookup.hpp"
+#include "util/path.hpp"
 
 namespace clrepro {
 namespace {
@@ -160,10 +160,10 @@ class Preprocessor {
     constexpr std::size_t kDeepestInclude = 50;
     constexpr std::size_t kMostBytesRead = 16 << 20;
     Strings places = folders_;
-    places.insert(places.begin(), {std::filesystem::path(from).parent_path().string(), ""});
+    places.insert(places.begin(), {fs::path(from).parent_path().string(), ""});
     Strings found;
     for (const std::string& place : places) {
-      const std::string path = (std::filesystem::path(place) / name).lexically_normal().string();
+      const std::string path = (fs::path(place) / name).lexically_normal().string();
       if (headers_.contains(path) && !has(found, path)) found.push_back(path);
     }
     const bool is_too_much = depth_ == kDeepestInclude || bytes_read_ > kMostBytesRead;

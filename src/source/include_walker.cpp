@@ -3,10 +3,11 @@
 #include "source/build_options.hpp"
 #include "source/source_text.hpp"
 #include "util/lookup.hpp"
+#include "util/path.hpp"
 
 namespace clrepro {
 
-void IncludeWalker::begin(std::string_view options, std::vector<std::filesystem::path> search_folders) {
+void IncludeWalker::begin(std::string_view options, std::vector<fs::path> search_folders) {
   code_ = options;
   search_folders_ = std::move(search_folders);
   for (const BuildOption& option : parse_build_options(options)) {
@@ -24,7 +25,7 @@ void IncludeWalker::scan(std::string_view text, const IncludedFile& file) {
 
 void IncludeWalker::follow(const std::string& name, const IncludedFile& from, std::size_t line) {
   bool is_found = false;
-  if (std::filesystem::path(name).is_relative()) {
+  if (fs::path(name).is_relative()) {
     is_found = take({from.path.parent_path() / name, from.folder});
     for (std::size_t folder = 0; folder < search_folders_.size(); ++folder)
       is_found |= take({search_folders_[folder] / name, folder});
@@ -52,7 +53,7 @@ void IncludeWalker::follow_computed_includes() {
   }
 }
 
-bool IncludeWalker::has_header_ending(const std::filesystem::path& file) {
+bool IncludeWalker::has_header_ending(const fs::path& file) {
   return has(Strings{".h", ".cl", ".clh", ".hpp", ".inc", ".inl", ".def", ".c", ".hcl"}, file.extension().string());
 }
 

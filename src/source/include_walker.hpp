@@ -1,17 +1,17 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
+#include "util/path.hpp"
 
 namespace clrepro {
 
 /// A file, and the number of the folder that it was reached through.
 struct IncludedFile {
-  std::filesystem::path path;
+  fs::path path;
   std::size_t folder = 0;
 };
 
@@ -30,7 +30,7 @@ class IncludeWalker {
   virtual void take_possible_headers() = 0;
 
   /// Starts with the options' forced includes. The last of `search_folders` is the working folder.
-  void begin(std::string_view options, std::vector<std::filesystem::path> search_folders);
+  void begin(std::string_view options, std::vector<fs::path> search_folders);
   void scan(std::string_view text, const IncludedFile& file);
   /// Whether the file exists. It is scanned if it is new.
   bool take(const IncludedFile& file);
@@ -38,12 +38,12 @@ class IncludeWalker {
   void follow_computed_includes();
   /// The options and all code so far, without comments.
   const std::string& code() const { return code_; }
-  static bool has_header_ending(const std::filesystem::path& file);
+  static bool has_header_ending(const fs::path& file);
 
  private:
   void follow(const std::string& name, const IncludedFile& from, std::size_t line);
 
-  std::vector<std::filesystem::path> search_folders_;
+  std::vector<fs::path> search_folders_;
   std::set<std::pair<std::string, std::size_t>> seen_;
   std::string code_;
   bool has_computed_include_ = false;

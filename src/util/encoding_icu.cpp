@@ -1,6 +1,5 @@
 #include <unicode/ucnv.h>
 #include <unicode/ucsdet.h>
-#include <unicode/unistr.h>
 
 #include <cstdint>
 #include <span>
@@ -41,7 +40,11 @@ std::string decode_text(std::string_view bytes, std::string_view file_name, cons
   } else if (bytes.size() > INT32_MAX / 4) {
     fail("{}: this is too much {} to convert; save it as UTF-8", file_name, encoding);
   } else {
-    icu::UnicodeString(bytes.data(), static_cast<std::int32_t>(bytes.size()), encoding.c_str()).toUTF8String(text);
+    UErrorCode status = U_ZERO_ERROR;
+    text.resize(3 * bytes.size() + 1);
+    text.resize(static_cast<std::size_t>(ucnv_convert("UTF-8", encoding.c_str(), text.data(),
+                                                      static_cast<std::int32_t>(text.size()), bytes.data(),
+                                                      static_cast<std::int32_t>(bytes.size()), &status)));
   }
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   return text;

@@ -1,7 +1,6 @@
 #include "util/pattern.hpp"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
-#include <fnmatch.h>
 #include <pcre2.h>
 #include <re2/re2.h>
 
@@ -143,7 +142,20 @@ std::optional<bool> matches_pattern(const std::string& text, const std::string& 
 }
 
 bool matches_wildcards(const std::string& text, const std::string& pattern) {
-  return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
+  static const RE2 kPiece(R"((?s)(\[[!^]?\]?(?:\[:\w+:\]|[^\]])*\]|\\.|.))", RE2::Latin1);
+  std::string translated;
+  re2::StringPiece rest(pattern);
+  for (std::string piece; RE2::Consume(&rest, kPiece, &piece);) {
+    if (piece.starts_with("[!")) piece[1] = '^';
+    if (piece == "*" || piece == "?") {
+      translated += piece == "*" ? ".*" : ".";
+    } else {
+      translated += piece.size() > 2 ? piece : RE2::QuoteMeta(piece.substr(piece.size() - 1));
+    }
+  }
+  RE2::Options options(RE2::Latin1);
+  options.set_log_errors(false);
+  return RE2::FullMatch(text, RE2("(?s)" + translated, options));
 }
 
 }  // namespace clrepro

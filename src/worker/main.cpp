@@ -3,16 +3,17 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
-#include <filesystem>
 
 #include "os/child_setup.hpp"
 #include "os/sandbox.hpp"
 #include "os/self_stacks.hpp"
-#include "util/overloaded.hpp"
-#include "worker/checker/checker_backend.hpp"
-#include "worker/opencl/opencl_backend.hpp"
-#ifdef CLREPRO_LEVEL_ZERO
 #include "os/shared_file.hpp"
+#include "util/overloaded.hpp"
+#include "worker/opencl/opencl_backend.hpp"
+#ifndef _WIN32
+#include "worker/checker/checker_backend.hpp"
+#endif
+#ifdef CLREPRO_LEVEL_ZERO
 #include "worker/level_zero/level_zero_backend.hpp"
 #endif
 
@@ -73,6 +74,16 @@ void answer(Channel& channel, Backend& backend, const Request& request, Parts bu
   std::_Exit(EXIT_SUCCESS);
 }
 
+[[noreturn]] void serve_checker(Channel& channel) {
+#ifdef _WIN32
+  channel.receive();
+  Channel::send(Inventory{"the checker is not available on Windows; use it on Linux or WSL"});
+  std::_Exit(EXIT_SUCCESS);
+#else
+  serve(channel, std::move(*make_checker_backend(channel)));
+#endif
+}
+
 [[noreturn]] void serve_level_zero(Channel& channel) {
 #ifdef CLREPRO_LEVEL_ZERO
   serve(channel, LevelZeroBackend(channel));
@@ -100,7 +111,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): see ser
   if (role == "run" && argc > 3) clrepro::become_program(std::nullopt, argv + 3);
   if (role == "exec" && argc > 3) clrepro::become_program(clrepro::kChildChannel, argv + 3);
   clrepro::Channel channel;
-  if (role == clrepro::kCheckerName) clrepro::serve(channel, std::move(*clrepro::make_checker_backend(channel)));
+  if (role == clrepro::kCheckerName) clrepro::serve_checker(channel);
   if (role == "level-zero") clrepro::serve_level_zero(channel);
   clrepro::serve(channel, clrepro::OpenClBackend(channel));
 }

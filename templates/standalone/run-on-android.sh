@@ -19,7 +19,8 @@ esac
 rm -rf android
 mkdir android
 for clang in "$ndk"/toolchains/llvm/prebuilt/*/bin/clang; do break; done
-"$clang" --target="$target" -g repro.c -o android/repro -ldl -lm
+# Newer devices have pages of 16 KiB, and start no program that is laid out for less.
+"$clang" --target="$target" -Wl,-z,max-page-size=16384 -g repro.c -o android/repro -ldl -lm
 adb shell "rm -rf $remote"
 adb push . $remote >/dev/null
 # Large data is not copied into this folder.

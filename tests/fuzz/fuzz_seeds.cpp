@@ -64,8 +64,16 @@ Strings case_seeds() {
 
 Strings data_seeds() {
   const std::string array = write_npy({Scalar::i16, "abcdefghijkl"}, {2, 3}).text();
-  return {"\4" + array, "\11" + replace_all(replace_all(array, "False", "True "), "<", ">"),
-          "\4Title\r\nx;y\r\n1;0x1c4\r\n\r\n-3;4 # more\r\n", "\11\"1.5\",nan,-inf\n0x1.8p3\tbits:0x7fc00001\n",
+  return {"\4" + array,
+          "\11" + replace_all(replace_all(array, "False", "True "), "<", ">"),
+          "\4Title\r\nx;y\r\n1;0x1c4\r\n\r\n-3;4 # more\r\n",
+          "\11\"1.5\",nan,-inf\n0x1.8p3\tbits:0x7fc00001\n",
+          "\4int a[] = {1, 2, /* two */ -3u};\n",
+          "\11out[0] = 1.#INF\nout[1] = 0,5\n",
+          "\1P2 2 1 255\n1 2\n",
+          "\1P5\n# c\n2 1\n65535\nabcd",
+          "\1" + read_file(kProject / "tests/data/four-greys.png").text(),
+          "\4" + read_file(kProject / "tests/data/one-array.npz").text(),
           std::string("\0\xFF\xFE\x31\0\n\0", 7)};
 }
 
@@ -86,6 +94,25 @@ Strings kernel_seeds() {
 
 Strings post_seeds() {
   return project_files("tests/data/posts", {".txt", ".md", ".html", ".eml"});
+}
+
+Strings host_code_seeds() {
+  Strings seeds;
+  for (const std::string& code : project_files("tests/data/posts", {".c", ".py"}))
+    seeds.push_back((contains(code, "import ") ? "p" : "c") + code);
+  for (const std::string& post : project_files("tests/data/posts", {".md"})) {
+    for (const std::string& part : split(replace_all(post, "```", "\1"), "\1")) {
+      if (contains(part, "cl::") || contains(part, "pyopencl")) seeds.push_back(part);
+    }
+  }
+  return seeds;
+}
+
+Strings intercept_dump_seeds() {
+  const fs::path folder = kProject / "tests/data/posts/Enqueue_3_lift";
+  FileTree files;
+  for (const std::string& name : list_files_below(folder)) files[name] = read_file(folder / name);
+  return {files_as_input(files)};
 }
 
 Strings foreign_test_seeds() {

@@ -9,6 +9,8 @@
 #include "bundle/standalone_record.hpp"
 #include "bundle/zip_reader.hpp"
 #include "commands/import/commented_host.hpp"
+#include "commands/import/host/host_facts.hpp"
+#include "commands/import/intercept_dump.hpp"
 #include "commands/import/oclgrind_sim.hpp"
 #include "commands/import/piglit.hpp"
 #include "commands/import/post.hpp"
@@ -108,6 +110,17 @@ void parse_kernel(std::string_view input) {
 
 void parse_post(std::string_view input) {
   import_post_bytes(input, "post.txt");
+}
+
+/// The first byte chooses the language. The code goes through a post, so that what it states becomes a case.
+void parse_host_code(std::string_view input) {
+  if (input.empty()) return;
+  read_host_code(input.substr(1), input[0] == 'p' ? HostLanguage::python : HostLanguage::c);
+  import_post_bytes(fmt::format("```\n{}\n```\n", input.substr(1)), "post.md");
+}
+
+void parse_intercept_dump(std::string_view input) {
+  import_intercept_files(files_in_input(input), "dump");
 }
 
 void parse_foreign_test(std::string_view input) {
@@ -243,6 +256,8 @@ constexpr std::array kFuzzTargets{FuzzTarget{"case", parse_case, case_seeds},
                                   FuzzTarget{"data", parse_data, data_seeds},
                                   FuzzTarget{"kernel", parse_kernel, kernel_seeds},
                                   FuzzTarget{"post", parse_post, post_seeds},
+                                  FuzzTarget{"host", parse_host_code, host_code_seeds},
+                                  FuzzTarget{"intercept", parse_intercept_dump, intercept_dump_seeds},
                                   FuzzTarget{"foreign", parse_foreign_test, foreign_test_seeds},
                                   FuzzTarget{"bundle", parse_bundle, bundle_seeds},
                                   FuzzTarget{"record", parse_record, record_seeds},

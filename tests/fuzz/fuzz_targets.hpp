@@ -27,6 +27,8 @@ Strings case_seeds();
 Strings data_seeds();
 Strings kernel_seeds();
 Strings post_seeds();
+Strings host_code_seeds();
+Strings intercept_dump_seeds();
 Strings foreign_test_seeds();
 Strings bundle_seeds();
 Strings record_seeds();

@@ -128,7 +128,8 @@ def test_what_is_no_post_is_refused(clrepro, tmp_path, name, content, words):
 
 def test_sim_file_gives_what_oclgrind_itself_does(clrepro, oclgrind, need_program):
     dump = subprocess.run([need_program("oclgrind-kernel"), "strided.sim"], cwd=POSTS, capture_output=True, text=True)
-    assert [record["from"] for record in clrepro.json("import", POSTS, "-o", ".", code=0)["imported"]] == ["oclgrind"]
+    records = clrepro.json("import", POSTS, "-o", ".", code=0)["imported"]
+    assert [record["from"] for record in records] == ["intercept", "oclgrind"]
     (clrepro.folder / "strided").rename(clrepro.folder / "case")
     memory = results(clrepro, oclgrind)["memory"]
     for name in "out", "sums":

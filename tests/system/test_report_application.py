@@ -5,6 +5,7 @@ import re
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -44,6 +45,12 @@ def report(clrepro):
 def old_pocl(clrepro, pocl, archive):
     need_measured_version("pocl-3.1", clrepro.one_run(archive / "global-offset-second-launch", pocl))
     return pocl
+
+
+@pytest.fixture
+def demo_app(tmp_path):
+    subprocess.run(["cc", ROOT / "scripts/demo-app.c", "-o", "app", "-lOpenCL"], check=True, cwd=tmp_path)
+    return "./app"
 
 
 def line_of(scene):
@@ -100,13 +107,12 @@ def test_a_kernels_fault_is_found_though_its_values_agree(report, oclgrind):
     assert (found["verdict"], found["launch"], found["post"]) == ("kernel-bug", 2, None)
 
 
-def test_a_real_miscompile_from_the_application_to_the_post(report, old_pocl, tmp_path):
-    subprocess.run(["cc", ROOT / "scripts/demo-app.c", "-o", "app", "-lOpenCL"], check=True, cwd=tmp_path)
+def test_a_real_miscompile_from_the_application_to_the_post(report, old_pocl, demo_app, tmp_path):
     # Reducing has tests of its own, and takes most of the time.
     whole = os.environ.get("CLREPRO_FULL_MATRIX")
-    found = report(old_pocl, *([] if whole else ["--no-reduce"]), "--", "./app")
+    found = report(old_pocl, *([] if whole else ["--no-reduce"]), "--", demo_app)
     assert (found["verdict"], found["kernel"]) == ("driver-bug", "checksum")
-    assert found["launches"] == {"seen": 10, "compared": found["launch"]} and found["launch"] > 2
+    assert found["launches"] == {"seen": 10, "compared": 8} and found["launch"] == 8
     assert found["workarounds"][0]["application"] == "cured" and found["kernel_lines"] <= 20
     assert (tmp_path / "bug.zip").is_file() and "checksum" in (tmp_path / "bug.md").read_text()
 
@@ -127,10 +133,9 @@ def test_printed_lines_are_compared(clrepro, old_pocl, tmp_path):
     assert expected["printf"] == ["size 1"]
 
 
-def test_oclgrind_is_a_reference(clrepro, faulty_icd, oclgrind):
-    result = clrepro("capture", "-o", "out", "--icd", faulty_icd("wrong@read", driver="pocl-3.1"), "--reference",
-                     "oclgrind", "--", SCENES, "given", ADDS, "", 3, code=0)
-    assert "Launch 1, of k, is the first wrong one" in result.stderr
+def test_oclgrind_is_a_reference(clrepro, old_pocl, demo_app):
+    result = clrepro("capture", "-o", "out", "--icd", old_pocl, "--reference", "oclgrind", "--", demo_app, code=0)
+    assert "Launch 8, of checksum, is the first wrong one" in result.stderr
 
 
 def test_what_was_not_compared_is_never_clear(report, oclgrind):
@@ -164,10 +169,13 @@ def level_zero(clrepro, drivers, need_program, tmp_path):
     def run(source, *command):
         (tmp_path / "k.cl").write_text(source)
         translator = shutil.which("llvm-spirv-19") or need_program("llvm-spirv-15")
-        for words in ([need_program("clang"), "-c", "-target", "spir64", "-emit-llvm", "k.cl"], [translator, "k.bc"]):
+        for words in ([need_program("clang"), "-c", "-target", "spir64", "-emit-llvm", "k.cl"],
+                      [translator, "--spirv-max-version=1.2", "k.bc"]):
             subprocess.run(words, check=True, cwd=tmp_path)
         env = {"ZE_ENABLE_ALT_DRIVERS": BUILD / "tests/libze_test_driver.so",
-               "ZE_TEST_OPENCL_DRIVER": drivers.library("intel-cpu")}
+               "ZE_TEST_OPENCL_DRIVER": drivers.library("intel-cpu"),
+               # The Level Zero loader would bring the system's, which is too old for Intel's runtime.
+               "LD_PRELOAD": Path(drivers.library("intel-cpu")).parents[1] / "libstdc++.so.6"}
         return json.loads(clrepro(*command, "--json", "--", program, "k.spv", 5, env=env, code=0).stdout)
     return run
 

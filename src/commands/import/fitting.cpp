@@ -10,6 +10,7 @@
 #include "commands/import/post_text.hpp"
 #include "judge/caveats.hpp"
 #include "os/clock.hpp"
+#include "os/platform.hpp"
 #include "reference/checker.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
@@ -122,6 +123,7 @@ class Fitter {
 }  // namespace
 
 KernelCheck check_on_checker() {
+  if (kIsWindows) return {};
   return [checker = std::shared_ptr<Checker>()](const Case& subject) mutable -> std::optional<CheckReport> {
     constexpr double kSecondsForLaunches = 3;
     if (!checker)

@@ -3,13 +3,13 @@
 #endif
 
 #include <array>
-#include <filesystem>
 #include <memory>
 #include <mutex>
 
 #include "commands/import/post_text.hpp"
 #include "util/encoding.hpp"
 #include "util/error.hpp"
+#include "util/path.hpp"
 #include "util/pattern.hpp"
 
 namespace clrepro {
@@ -133,7 +133,7 @@ class MailReader {
   }
 
   void enclose(const std::string& written_name, const std::string& bytes) {
-    const std::filesystem::path path = replace_all(written_name, "\\", "/");
+    const fs::path path = replace_all(written_name, "\\", "/");
     const std::string ending = path.has_extension() ? "." + slug(path.extension().string(), 10) : "";
     const std::string stem =
         is_identifier(path.stem().string()) ? path.stem().string().substr(0, 60) : slug(path.stem().string(), 60);

@@ -1,6 +1,5 @@
 #include "commands/inbox/kernel_shape.hpp"
 
-#include <filesystem>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
@@ -8,6 +7,7 @@
 #include "model/element_type.hpp"
 #include "source/c_lexer.hpp"
 #include "util/encoding.hpp"
+#include "util/path.hpp"
 #include "util/sha256.hpp"
 
 namespace clrepro {
@@ -71,7 +71,7 @@ class ShapeWriter {
   }
 
   void add_header(std::string_view name, const std::string& including_file) {
-    const std::string beside = (std::filesystem::path(including_file).parent_path() / name).lexically_normal().string();
+    const std::string beside = (fs::path(including_file).parent_path() / name).lexically_normal().string();
     if (files_.contains(beside)) return add_file(beside);
     for (const auto& [other, content] : files_) {
       if (other.ends_with(std::string("/").append(name))) return add_file(other);

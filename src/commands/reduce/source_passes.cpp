@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <filesystem>
 #include <memory>
 
 #include "commands/reduce/passes.hpp"
@@ -8,6 +7,7 @@
 #include "source/build_options.hpp"
 #include "source/source_text.hpp"
 #include "util/lookup.hpp"
+#include "util/path.hpp"
 
 namespace clrepro {
 namespace {
@@ -97,8 +97,7 @@ Edits header_edits(const Case& subject) {
       };
       add("", "");
       for (const std::string& header : files) {
-        if (header != file &&
-            std::filesystem::path(header).filename() == std::filesystem::path(named[0].name).filename())
+        if (header != file && fs::path(header).filename() == fs::path(named[0].name).filename())
           add(header, replace_all(text_in(subject, header), "#pragma once", ""));
       }
     }

@@ -20,6 +20,9 @@ namespace {
 constexpr double kSearchSeconds = 60;
 /// A change that leaves a hang in place costs the whole time limit, so a long limit is cut to this.
 constexpr double kLongestTryOfHang = 10;
+/// A change may also turn a wrong result into a hang. It gets this many times the failing case's rounds together.
+constexpr double kPatienceWithChange = 3;
+constexpr double kShortestTry = 5;
 
 class WorkaroundSearch {
  public:
@@ -31,11 +34,13 @@ class WorkaroundSearch {
         device_(device),
         settings_(settings),
         deadline_(std::min(deadline, deadline_in(kSearchSeconds))),
-        runner_(settings.runner) {}
+        runner_(settings.runner),
+        try_seconds_(run.met(Outcome::timeout) ? std::min(run.timeout_seconds, kLongestTryOfHang)
+                                               : run.timeout_seconds) {}
 
   void try_all() {
     // A crash or a hang has no time to compare with.
-    if (!failure_.failure || failure_.outcome == Outcome::slow) failing_seconds_ = kernel_seconds({subject_, variant_});
+    if (!failure_.failure || failure_.outcome == Outcome::slow) time_failing_case();
     for (const ChangeGroup& group : workaround_candidates(variant_, failure_)) {
       const auto cure = std::ranges::find_if(group, [&](const Change& change) { return cures(change); });
       if (cure != group.end()) keep(*cure);
@@ -48,6 +53,7 @@ class WorkaroundSearch {
   }
 
   void try_again(const std::vector<Workaround>& known) {
+    if (!known.empty() && !failure_.failure) time_failing_case();
     for (Workaround workaround : known) {
       if (const auto* whole = std::get_if<EditedSource>(&workaround.change)) {
         const std::optional<EditedSource> edit = smallest_edit(whole->kind);
@@ -73,8 +79,7 @@ class WorkaroundSearch {
   }
 
   Run run(const Changed& changed, RunOptions options) {
-    options.timeout_seconds = failure_.met(Outcome::timeout) ? std::min(failure_.timeout_seconds, kLongestTryOfHang)
-                                                             : failure_.timeout_seconds;
+    options.timeout_seconds = try_seconds_;
     // A GPU that a try has hung must be left alone.
     options.examine_failure = device_.is_gpu();
     try {
@@ -155,6 +160,14 @@ class WorkaroundSearch {
     return seconds > 0 ? seconds : std::nullopt;
   }
 
+  void time_failing_case() {
+    const Deadline start = Clock::now();
+    failing_seconds_ = kernel_seconds({subject_, variant_});
+    const std::chrono::duration<double> taken = Clock::now() - start;
+    if (failing_seconds_)
+      try_seconds_ = std::min(try_seconds_, std::max(kShortestTry, kPatienceWithChange * taken.count()));
+  }
+
   void keep(const Change& change) {
     if (!is_confirmed(change)) return useless_.push_back(describe(change));
     triage_.workarounds.push_back({change, kernel_seconds(with(change)), failing_seconds_});
@@ -171,6 +184,7 @@ class WorkaroundSearch {
   const RunSettings& settings_;
   Deadline deadline_;
   Runner runner_;
+  double try_seconds_;
   std::optional<Checker> checker_;
   std::optional<double> failing_seconds_;
   Strings useless_;

@@ -1,7 +1,5 @@
 #include "os/child.hpp"
 
-#include <unistd.h>
-
 #include <deque>
 #include <optional>
 
@@ -115,14 +113,6 @@ void Child::expect_exit() {
 
 Ending Child::finish() {
   return state_->process->finish();
-}
-
-ProgramResult run_program(Command command, double timeout_seconds) {
-  constexpr std::size_t kOutputLimit = 64 << 20;
-  Child child(
-      {.command = std::move(command), .outputs = {{{STDOUT_FILENO}, kOutputLimit}, {{STDERR_FILENO}, kOutputLimit}}});
-  const bool timed_out = !child.wait(deadline_in(timeout_seconds));
-  return {child.finish().status, timed_out, child.take_output(0), child.take_output(1)};
 }
 
 }  // namespace clrepro

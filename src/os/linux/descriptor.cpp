@@ -35,12 +35,6 @@ Clock::time_point Clock::now() {
   return std::chrono::steady_clock::now() - time_suspended;
 }
 
-Deadline deadline_in(double seconds) {
-  constexpr double kLongestWait = 1e9;
-  return Clock::now() +
-         std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(std::min(seconds, kLongestWait)));
-}
-
 void fail_with_errno(const std::string& action) {
   throw std::system_error(errno, std::generic_category(), "cannot " + action);
 }

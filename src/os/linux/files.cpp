@@ -8,6 +8,7 @@
 
 #include <sys/file.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <algorithm>
 #include <cerrno>
@@ -17,10 +18,10 @@
 #include <utility>
 
 #include "os/descriptor.hpp"
+#include "os/file_writing.hpp"
 #include "os/interrupt.hpp"
 #include "os/large_bytes.hpp"
 #include "util/error.hpp"
-#include "util/lookup.hpp"
 
 namespace clrepro {
 namespace {
@@ -84,7 +85,9 @@ std::optional<Blob> map_private_copy(const Descriptor& file, std::size_t size) {
   return map_whole(copy, size);
 }
 
-void create_with(const fs::path& path, std::string_view bytes, const fs::path& name_in_errors) {
+}  // namespace
+
+void write_in_place(const fs::path& path, std::string_view bytes, const fs::path& name_in_errors) {
   std::error_code ignored;  // the open below reports the cause
   fs::create_directories(path.parent_path(), ignored);
   const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
@@ -97,7 +100,9 @@ void create_with(const fs::path& path, std::string_view bytes, const fs::path& n
   }
 }
 
-}  // namespace
+bool may_write_in(const fs::path& folder) {
+  return access(folder.c_str(), W_OK) == 0;
+}
 
 Blob read_file(const fs::path& path) {
   constexpr std::size_t kSmallestOnDisk = 32 << 20;
@@ -124,7 +129,7 @@ void commit_file(const fs::path& path, const std::function<void(const fs::path& 
     if (!succeeded) fail_with_errno("write " + path.string());
   };
   // In a private folder, since the old file may be one that others cannot read.
-  const fs::path aside = fmt::format("{}.{}.part", path.string(), gettid());
+  const fs::path aside = fmt::format("{}.{}.part", path.string(), syscall(SYS_gettid));
   const fs::path draft = aside / "draft";
   std::error_code ignored;  // mkdir reports the cause
   fs::create_directories(path.parent_path(), ignored);
@@ -145,82 +150,6 @@ void commit_file(const fs::path& path, const std::function<void(const fs::path& 
     throw;
   }
   fs::remove(aside, ignored);
-}
-
-void write_file(const fs::path& path, std::string_view bytes) {
-  commit_file(path, [&](const fs::path& draft) { create_with(draft, bytes, path); });
-}
-
-void write_tree(const fs::path& directory, const FileTree& files) {
-  fs::create_directories(directory);
-  for (const auto& [name, content] : files) create_with(directory / name, content.view(), directory / name);
-}
-
-void write_folder(const fs::path& directory, const FileTree& files) {
-  commit_file((real_path(directory) / "").parent_path(), [&](const fs::path& draft) { write_tree(draft, files); });
-}
-
-void check_writable(const fs::path& path) {
-  std::error_code ignored;
-  if (fs::exists(path, ignored) && !is_file(path)) {
-    fail("cannot write {}: it is {}; name a file", path.string(), is_folder(path) ? "a folder" : "not a regular file");
-  }
-  const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
-  if (!is_folder(folder)) fail("cannot write {}: there is no folder {}", path.string(), folder.string());
-  if (access(folder.c_str(), W_OK) != 0) fail("cannot write {}: {}", path.string(), std::strerror(errno));
-}
-
-bool is_file(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored);
-}
-
-bool is_folder(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_directory(path, ignored);
-}
-
-std::vector<fs::path> list_folder(const fs::path& directory) {
-  std::vector<fs::path> entries;
-  std::error_code error;
-  for (fs::directory_iterator entry(directory, error), end; !error && entry != end; entry.increment(error)) {
-    entries.push_back(entry->path());
-  }
-  std::sort(entries.begin(), entries.end());
-  return entries;
-}
-
-Strings list_files_below(const fs::path& directory) {
-  Strings names;
-  for (const fs::path& entry : list_folder(directory)) {
-    const std::string name = entry.filename().string();
-    std::error_code ignored;
-    if (name.starts_with('.')) continue;
-    if (is_file(entry)) {
-      names.push_back(name);
-    } else if (!fs::is_symlink(entry, ignored)) {
-      for (const std::string& below : list_files_below(entry)) names.push_back(fmt::format("{}/{}", name, below));
-    }
-  }
-  return names;
-}
-
-fs::path real_path(const fs::path& path) {
-  std::error_code error;
-  fs::path resolved = fs::canonical(path, error);
-  return error ? fs::absolute(path, error).lexically_normal() : resolved;
-}
-
-bool stays_inside(std::string_view relative_path) {
-  const bool odd = std::any_of(relative_path.begin(), relative_path.end(),
-                               [](char letter) { return letter == '\\' || static_cast<unsigned char>(letter) < ' '; });
-  const bool drive = relative_path.size() > 1 && relative_path[1] == ':';
-  return !relative_path.empty() && !odd && !drive && relative_path[0] != '/' && !has(split(relative_path, "/"), "..");
-}
-
-bool is_same_file(const fs::path& left, const fs::path& right) {
-  std::error_code ignored;
-  return fs::equivalent(left, right, ignored);
 }
 
 bool scratch_forbids_programs() {

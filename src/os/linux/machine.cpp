@@ -50,6 +50,19 @@ std::vector<GraphicsCard> graphics_cards(const fs::path& root) {
   return cards;
 }
 
+/// A GPU that is a part of the processor's chip stands in the device tree, and on no PCI bus.
+Strings built_in_gpus(const fs::path& root) {
+  Strings gpus;
+  for (const fs::path& device : list_folder(root / "sys/bus/platform/devices")) {
+    const std::string name = device.filename().string();
+    const Strings models = split(read_text_if_any(device / "of_node/compatible"), std::string_view("\0", 1));
+    if (models.empty() || !(name.ends_with(".gpu") || name.ends_with(".mali") || contains(name, "kgsl-3d"))) continue;
+    const std::string module = is_folder(device / "driver") ? real_path(device / "driver").filename().string() : "none";
+    gpus.push_back(join(models, " ") + ", kernel module " + module);
+  }
+  return gpus;
+}
+
 void add_if_new(Strings& values, const std::string& value) {
   if (!value.empty() && !has(values, value)) values.push_back(value);
 }
@@ -71,6 +84,7 @@ Machine describe_machine(const fs::path& root) {
   machine.processor_count = std::thread::hardware_concurrency();
   machine.memory = keyed_value(read_text_if_any(root / "proc/meminfo"), "MemTotal", ':');
   machine.graphics_cards = graphics_cards(root);
+  machine.other_gpus = built_in_gpus(root);
   for (const fs::path& node : list_folder(root / "dev/dri")) {
     if (!is_folder(node)) machine.graphics_nodes.push_back("/dev/dri/" + node.filename().string());
   }

@@ -1,4 +1,5 @@
 #include "os/process.hpp"
+#include "os/platform.hpp"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -6,6 +7,7 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <map>
 
 namespace clrepro {
 
@@ -41,8 +43,22 @@ fs::path own_executable() {
 }
 
 std::string signal_name(int number) {
-  const char* name = sigabbrev_np(number);
-  return name == nullptr ? "signal " + std::to_string(number) : std::string("SIG") + name;
+  // The C library can tell only from 2.32 on.
+#define CLREPRO_SIGNAL(name) \
+  { name, #name }
+  static const std::map<int, const char*> kNames{
+      CLREPRO_SIGNAL(SIGHUP),  CLREPRO_SIGNAL(SIGINT),    CLREPRO_SIGNAL(SIGQUIT), CLREPRO_SIGNAL(SIGILL),
+      CLREPRO_SIGNAL(SIGTRAP), CLREPRO_SIGNAL(SIGABRT),   CLREPRO_SIGNAL(SIGBUS),  CLREPRO_SIGNAL(SIGFPE),
+      CLREPRO_SIGNAL(SIGKILL), CLREPRO_SIGNAL(SIGUSR1),   CLREPRO_SIGNAL(SIGSEGV), CLREPRO_SIGNAL(SIGUSR2),
+      CLREPRO_SIGNAL(SIGPIPE), CLREPRO_SIGNAL(SIGALRM),   CLREPRO_SIGNAL(SIGTERM), CLREPRO_SIGNAL(SIGXCPU),
+      CLREPRO_SIGNAL(SIGXFSZ), CLREPRO_SIGNAL(SIGVTALRM), CLREPRO_SIGNAL(SIGPROF), CLREPRO_SIGNAL(SIGPOLL),
+      CLREPRO_SIGNAL(SIGPWR),  CLREPRO_SIGNAL(SIGSYS)};
+#undef CLREPRO_SIGNAL
+  return kNames.contains(number) ? kNames.at(number) : "signal " + std::to_string(number);
+}
+
+Strings program_arguments(int count, const char* const* arguments) {
+  return {arguments, arguments + count};
 }
 
 }  // namespace clrepro

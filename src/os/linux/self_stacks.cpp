@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <sys/syscall.h>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
@@ -24,7 +25,7 @@ void send_own_stack(StackReport::Reason reason, int number, const void* trampoli
   const int saved_errno = errno;
   std::array<void*, 96> found{};
   const auto count = static_cast<std::size_t>(backtrace(found.data(), static_cast<int>(found.size())));
-  StackReport report{gettid(), reason, number};
+  StackReport report{static_cast<std::int32_t>(syscall(SYS_gettid)), reason, number};
   for (std::size_t index = 1; index < count; ++index) {
     if (found[index] == trampoline) {
       report.count = 0;  // all so far were signal handlers

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "judge/rounds.hpp"
 #include "judge/timing.hpp"
@@ -13,6 +12,7 @@
 #include "standalone/c_text.hpp"
 #include "standalone/minimal/parts.hpp"
 #include "util/lookup.hpp"
+#include "util/path.hpp"
 #include "util/table.hpp"
 
 namespace clrepro {
@@ -106,7 +106,7 @@ std::string minimal_program(const Templates& templates, const Case& subject, con
   Json view{
       {"title", c_comment(shorten(subject.title, 300))},
       {"file", c_comment(shell_word(file_name))},
-      {"program", c_comment(shell_word(std::filesystem::path(file_name).stem()))},
+      {"program", c_comment(shell_word(fs::path(file_name).stem()))},
       {"seen",
        has_failed ? c_comment(shorten(fmt::format("On {}: {}", describe(seen->device), describe(*seen)), 400)) : ""},
       {"platform", seen == nullptr || seen->device.is_checker() ? "" : c_string(shorten(seen->device.platform, 200))},

@@ -3,8 +3,8 @@
 #include <CL/cl.h>
 
 #include <ctime>
-#include <filesystem>
 
+#include "util/path.hpp"
 #include "worker/checker/builtins/pixels.hpp"
 #include "worker/checker/checker_round.hpp"
 #include "worker/checker/runtime/cannot_check.hpp"
@@ -32,7 +32,7 @@ class CheckerBackend final : public Backend {
   Inventory load(const LoadRequest& request) override { return {.library_path = request.library}; }
 
   Opened open(const OpenRequest& request) override {
-    std::filesystem::current_path(request.directory);
+    fs::current_path(request.directory);
     channel_.enter(Stage::setup);
     settings_ = request.checker;
     context_ = request.context;

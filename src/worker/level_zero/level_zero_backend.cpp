@@ -1,6 +1,5 @@
 #include "worker/level_zero/level_zero_backend.hpp"
-
-#include <filesystem>
+#include "util/path.hpp"
 
 namespace clrepro {
 
@@ -11,7 +10,7 @@ Inventory LevelZeroBackend::load(const LoadRequest& request) {
 }
 
 Opened LevelZeroBackend::open(const OpenRequest& request) {
-  std::filesystem::current_path(request.directory);
+  fs::current_path(request.directory);
   if (request.platform >= devices_.size() || request.device >= devices_[request.platform].size()) {
     channel_.enter(Stage::list);
     channel_.announce("zeDeviceGet");

@@ -1,9 +1,9 @@
 #include "worker/opencl/opencl_backend.hpp"
 
-#include <filesystem>
 #include <functional>
 
 #include "util/lookup.hpp"
+#include "util/path.hpp"
 #include "worker/opencl/properties.hpp"
 
 namespace clrepro {
@@ -34,7 +34,7 @@ Inventory OpenClBackend::load(const LoadRequest& request) {
 }
 
 Opened OpenClBackend::open(const OpenRequest& request) {
-  std::filesystem::current_path(request.directory);
+  fs::current_path(request.directory);
   if (request.platform >= devices_.size() || request.device >= devices_[request.platform].size()) {
     channel_.enter(Stage::list);
     channel_.announce("clGetDeviceIDs");

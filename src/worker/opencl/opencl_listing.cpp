@@ -3,6 +3,9 @@
 #include <functional>
 
 #include "os/child_setup.hpp"
+#include "os/platform.hpp"
+#include "os/shared_file.hpp"
+#include "worker/opencl/own_loader.hpp"
 #include "worker/opencl/properties.hpp"
 
 namespace clrepro {
@@ -49,25 +52,38 @@ void list_platform(Channel& channel, cl_platform_id platform, LoadedDriver& driv
   }
 }
 
+/// A vendor's own libOpenCL gives its devices whichever ICD was asked for, and they must not be listed as that one's.
+bool is_loader_a_driver(const Inventory& inventory) {
+  if (!inventory.loader.empty() || inventory.platforms.empty()) return false;
+  const void* own_listing = clGetExtensionFunctionAddress("clIcdGetPlatformIDsKHR");
+  return own_listing != nullptr
+             ? real_path(library_holding(own_listing)) == inventory.loader_path
+             : !contains(value_of(inventory.platforms[0].properties, "CL_PLATFORM_EXTENSIONS"), "cl_khr_icd");
+}
+
 }  // namespace
 
 LoadedDriver load_opencl_driver(Channel& channel, const std::string& library) {
   LoadedDriver driver;
   // The loader drops a driver that fails to load without a word, so load it first to learn why.
   channel.enter(Stage::load);
-  channel.announce("dlopen");
+  channel.announce(kIsWindows ? "LoadLibrary" : "dlopen");
   const LoadedLibrary loaded = load_library(library);
   driver.inventory = {loaded.error, loaded.path, library_defining("clGetPlatformIDs")};
   if (!loaded.error.empty()) return driver;
 
   channel.enter(Stage::list);
   channel.announce("clGetPlatformIDs");
+  if constexpr (kIsWindows) {
+    if (!bind_to_driver(loaded)) return driver;
+  }
   std::vector<cl_platform_id> platforms(kMostObjects);
   cl_uint count = 0;
   if (clGetPlatformIDs(kMostObjects, platforms.data(), &count) != CL_SUCCESS) count = 0;
   platforms.resize(std::min(count, kMostObjects));
   driver.inventory.loader = describe_loader(channel);
   for (cl_platform_id platform : platforms) list_platform(channel, platform, driver);
+  if (!kIsWindows && is_loader_a_driver(driver.inventory)) driver.inventory.library_path = driver.inventory.loader_path;
   return driver;
 }
 

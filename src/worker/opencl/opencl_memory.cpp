@@ -1,5 +1,6 @@
 #include "worker/opencl/opencl_memory.hpp"
 
+#include <new>
 #include "os/large_bytes.hpp"
 #include "util/overloaded.hpp"
 
@@ -48,9 +49,9 @@ void OpenClMemory::release() {
 }
 
 void* OpenClMemory::allocate_pages(std::size_t size) {
-  void* pages = std::aligned_alloc(kPageSize, (size + kPageSize - 1) / kPageSize * kPageSize);
-  if (pages == nullptr) throw OutOfMemory();
-  return host_memory_.emplace_back(pages, std::free).get();
+  constexpr std::align_val_t kAlignment{kPageSize};
+  void* pages = operator new((size + kPageSize - 1) / kPageSize * kPageSize, kAlignment);
+  return host_memory_.emplace_back(pages, [](void* start) { operator delete(start, kAlignment); }).get();
 }
 
 void* OpenClMemory::host_pointer(std::uint64_t flags, const Blob& initial) {

@@ -1,0 +1,23 @@
+# The libraries that scripts/windows-libraries.sh has gathered, under the names that pkg-config gives them on Linux.
+set(gathered $ENV{CLREPRO_WINDOWS_LIBRARIES})
+
+function(clrepro_gathered_library target)
+  add_library(${target} INTERFACE IMPORTED)
+  target_include_directories(${target} INTERFACE ${gathered}/include ${gathered}/include/libxml2)
+  foreach(pattern IN LISTS ARGN)
+    file(GLOB file ${gathered}/${pattern})
+    if(NOT file)
+      message(FATAL_ERROR "${gathered}/${pattern} is missing; build with scripts/package-windows.sh")
+    endif()
+    target_link_libraries(${target} INTERFACE ${file})
+  endforeach()
+endfunction()
+
+clrepro_gathered_library(OpenSSL::Crypto bin/libcrypto-*.dll)
+clrepro_gathered_library(PkgConfig::ICU bin/icuuc??.dll bin/icuin??.dll)
+clrepro_gathered_library(PkgConfig::LIBDEFLATE bin/deflate.dll)
+clrepro_gathered_library(PkgConfig::LIBPNG bin/libpng16.dll)
+clrepro_gathered_library(PkgConfig::LIBXML2 bin/libxml2.dll)
+clrepro_gathered_library(PkgConfig::LIBZIP lib/libzip.a bin/zlib.dll)
+clrepro_gathered_library(PkgConfig::PCRE2 bin/pcre2-8.dll)
+clrepro_gathered_library(PkgConfig::RE2 lib/libre2.a)

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "util/text.hpp"
+
+namespace clrepro {
+
+/// The libraries, .icd files and folders of them that the system's OpenCL loader would read.
+Strings registered_drivers();
+/// The names under which a vendor may have installed a whole OpenCL library, with no loader before it.
+Strings unregistered_driver_names();
+
+}  // namespace clrepro

@@ -1,0 +1,172 @@
+"""The zip of scripts/package-windows.sh, under Wine. CLREPRO_PACKAGES names its folder; .ci/run runs this file."""
+import json
+import os
+import re
+import subprocess
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from support import ROOT, WARNINGS, Clrepro, bundle_files, clean_environment
+
+MINGW = "x86_64-w64-mingw32-"
+CRASHES = {"segv": "SIGSEGV", "thread-segv": "SIGSEGV", "handled-segv": "SIGSEGV", "abort": "SIGABRT",
+           "ucrt-abort": "SIGABRT", "fastfail": "SIGABRT", "exit": None}
+STAGES = ["load", "list", "setup", "build", "launch", "read", "teardown"]
+CASES = ["archive/tree-reduction-drops-items", "archive/global-offset-second-launch", "cached-uav-read"]
+
+
+class Wine(Clrepro):
+    def __init__(self, program, folder, variables):
+        super().__init__(program, folder)
+        self.variables = variables
+
+    def start(self, *arguments, env=None, **options):
+        return super().start(*arguments, env={**self.variables, **(env or {})}, prefix=["wine"], **options)
+
+
+@pytest.fixture(scope="session")
+def variables(tmp_path_factory, drivers, need_program):
+    folder = tmp_path_factory.mktemp("wine")
+    wanted = {"WINEPREFIX": str(folder), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8", "USER": "Margarethe",
+              "WINEDLLOVERRIDES": "mscoree=;mshtml=;winemenubuilder.exe,winedbg.exe=d",
+              "OCL_ICD_VENDORS": str(drivers["pocl-3.1"]), "POCL_CACHE_DIR": str(folder / "pocl")}
+    quietly = {"env": {**clean_environment(), **wanted}, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    # The server and its services outlive a program, and must not hold a test's pipes.
+    subprocess.run(["wineserver", "--persistent"], check=True, **quietly)
+    subprocess.run([need_program("wine"), "wineboot", "--init"], check=True, **quietly)
+    yield wanted
+    subprocess.run(["wineserver", "--kill"], **quietly)
+
+
+@pytest.fixture(scope="session")
+def program(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("Программы ü")
+    (package,) = Path(os.environ["CLREPRO_PACKAGES"]).glob("clrepro-*-windows-x86_64.zip")
+    zipfile.ZipFile(package).extractall(folder)
+    return next(folder.glob("*/bin/clrepro.exe"))
+
+
+@pytest.fixture
+def windows(program, variables, tmp_path):
+    return Wine(program, tmp_path, variables)
+
+
+@pytest.fixture(scope="session")
+def faulty_dll(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dll")
+    source = ROOT / "tests/icd/windows/faulty.c"
+    (folder / "CL").symlink_to("/usr/include/CL")
+    wines = subprocess.run([MINGW + "objdump", "-p", next(Path("/usr/lib").glob("*/wine/x86_64-windows/opencl.dll"))],
+                           capture_output=True, text=True, check=True).stdout
+    table = (folder / "CL/cl_icd.h").read_text().split("struct _cl_icd_dispatch")[1]
+    names = sorted(set(re.findall(r"\] (cl\w+)$", wines, re.M)) & set(re.findall(r"(cl\w+);", table)))
+    own = re.findall(r"^\S+ (cl\w+)\(", source.read_text(), re.M)
+    (folder / "entries.h").write_text("".join(f"ENTRY({name})\n" for name in names))
+    (folder / "exports.def").write_text(
+        "EXPORTS\n" + "".join(name + ("\n" if name in own else f" = opencl.{name}\n") for name in names))
+    subprocess.run([MINGW + "gcc", "-shared", "-gdwarf-4", "-Wall", "-Werror", "-DCL_TARGET_OPENCL_VERSION=300", "-I.",
+                    source, "exports.def", "-o", "Faulty.dll"], cwd=folder, check=True)
+    return "Z:" + str(folder / "Faulty.dll").replace("/", "\\")
+
+
+def only_run(windows, *arguments, **options):
+    (run,) = windows.json("run", *arguments, **options)["runs"]
+    return run
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_case_has_the_outcome_that_it_has_on_linux(windows, clrepro, pocl, case):
+    case = ROOT / "cases" / case
+    ours, linux = ([(run["variant"], run["outcome"], run["signature"]) for run in document["runs"]]
+                   for document in (windows.json("run", case), clrepro.json("run", case, "--icd", pocl)))
+    assert ours == linux
+
+
+@pytest.mark.parametrize("stage", STAGES)
+@pytest.mark.parametrize("fault", ["segv", "abort", "exit", "hang"])
+def test_each_fault_at_each_stage(windows, make_case, faulty_dll, fault, stage):
+    run = only_run(windows, make_case().name, "--icd", faulty_dll, "--timeout", 3 if fault == "hang" else 60,
+                   env={"FAULTY_ICD": f"{fault}@{stage}"}, code=1)
+    assert (run["outcome"], run["failure"]["stage"]) == ("timeout" if fault == "hang" else "crash", stage)
+    assert run["failure"].get("signal") == CRASHES.get(fault)
+
+
+@pytest.mark.parametrize("fault", ["thread-segv", "handled-segv", "ucrt-abort", "fastfail"])
+def test_other_ways_to_die(windows, make_case, faulty_dll, fault):
+    run = only_run(windows, make_case().name, "--icd", faulty_dll, env={"FAULTY_ICD": f"{fault}@launch"}, code=1)
+    assert (run["outcome"], run["failure"]["signal"]) == ("crash", CRASHES[fault])
+    assert ("write_to_null" if "segv" in fault else "misbehave") in run["signature"]
+
+
+def test_an_error_is_an_outcome(windows, make_case, faulty_dll):
+    run = only_run(windows, make_case().name, "--icd", faulty_dll, env={"FAULTY_ICD": "error@launch"}, code=1)
+    assert run["outcome"] == "api-error"
+
+
+@pytest.mark.parametrize("fault", [*CRASHES, "hang", "print"])
+def test_the_stand_alone_program_outlives_a_fault(windows, clrepro, make_case, faulty_dll, tmp_path, fault):
+    case = make_case("c", expected={"printf": ["from the UCRT"]})
+    clrepro("pack", case, "--no-run", "-o", "c.zip", code=0)
+    (tmp_path / "repro.c").write_bytes(bundle_files(tmp_path / "c.zip")["standalone/repro.c"])
+    subprocess.run([MINGW + "gcc", *WARNINGS, "repro.c", "-o", "repro.exe"], cwd=tmp_path, check=True)
+    env = {"FAULTY_ICD": f"{fault}@launch"}
+    result = Wine("repro.exe", tmp_path, windows.variables)("--library", faulty_dll, "--timeout", 4, env=env)
+    wanted = {"hang": "timeout", "print": "pass"}.get(fault, "crash")
+    assert (result.stdout.split()[-1], result.returncode) == (wanted, int(wanted != "pass")), result
+    if fault == "print":
+        assert only_run(windows, "c", "--icd", faulty_dll, env=env)["outcome"] == "pass"
+
+
+def test_bundles_go_both_ways(windows, clrepro, make_case, pocl, tmp_path):
+    make_case("случай 例", kernel='#include "sub/../sub/k.h"\n', expected={"memory": {"out": {"fill": 1}}},
+              files={"sub/k.h": '#include "deep/n.h"\nkernel void twice(global int *a, global int *b) { b[0] = N; }',
+                     "sub/deep/n.h": "#define N 7\n"})
+    assert "バグ.zip" in windows("pack", ".\\случай 例", "-o", "バグ.zip", code=0).stdout
+    files = bundle_files(tmp_path / "バグ.zip")
+    assert "case/sub/deep/n.h" in files and b"Windows" in files["README.md"]
+    assert not [name for name, content in files.items() if re.search(rb"(?i)margarethe|users[/\\]", content)]
+    assert clrepro.json("replay", "バグ.zip", "--icd", pocl)["verdict"] == "reproduced"
+    clrepro("pack", "случай 例", "--icd", pocl, "-o", "linux.zip", code=0)
+    assert "no sandbox" in windows("replay", "linux.zip", code=2).stderr
+    assert windows.json("replay", "linux.zip", "--no-sandbox")["verdict"] == "reproduced"
+    assert windows("diff", "linux.zip", "バグ.zip").returncode in (0, 1)
+
+
+@pytest.mark.parametrize("bundle", sorted((ROOT / "tests/data").glob("format-*.zip")), ids=lambda path: path.name)
+def test_stored_bundles_read_as_on_linux(windows, clrepro, bundle):
+    assert windows.json("show", bundle, code=0) == clrepro.json("show", bundle, code=0)
+
+
+def test_a_name_that_windows_would_misread_is_refused(windows, clrepro, make_case):
+    make_case("c", kernel='#include "aux.h"\nkernel void twice(global int *a, global int *b) {}', files={"aux.h": ""})
+    clrepro("pack", "c", "--no-run", "-o", "c.zip", code=0)
+    assert "cannot hold a file named aux.h" in windows("replay", "c.zip", "--no-sandbox", code=2).stderr
+
+
+def test_from_a_post_to_a_regression_archive(windows, tmp_path):
+    windows("import", ROOT / "tests/data/posts/bindings.md", "-o", "archive\\saxpy", code=0)
+    windows("new", "archive/saxpy/kernel.cl", "-o", "archive/guessed", code=0)
+    windows("bless", "archive\\saxpy", code=0)
+    assert json.loads((tmp_path / "archive/saxpy/expected.json").read_text())["memory"]["y"]["values"][0] == -13
+    windows("export", "archive\\saxpy", "--format", "c", "-o", "saxpy.c", code=0)
+    windows("regress", "archive", "--results", "results.jsonl", code=0)
+    assert (tmp_path / "results.jsonl").read_text().count('"outcome":"pass"') == 3
+
+
+def test_drivers_come_from_the_registry(windows, faulty_dll):
+    adapter = r"HKLM\SYSTEM\CurrentControlSet\Control\Class\{4d36e968-e325-11ce-bfc1-08002be10318}\0007"
+    registry = Wine("reg", windows.folder, windows.variables)
+    for key, value in ((r"HKLM\SOFTWARE\Khronos\OpenCL\Vendors", ["/v", faulty_dll, "/t", "REG_DWORD", "/d", 0]),
+                       (adapter, ["/v", "OpenCLDriverName", "/t", "REG_MULTI_SZ", "/d", faulty_dll])):
+        registry("add", key, *value, "/f", code=0)
+        try:
+            (device,) = windows.json("devices", code=0)["devices"]
+        finally:
+            registry("delete", key, "/f", code=0)
+        assert device["library"].endswith("/Faulty.dll")
+
+
+def test_what_is_left_out_says_so(windows):
+    assert "Linux or WSL" in windows("triage", "bug.zip", code=2).stderr
