@@ -32,6 +32,8 @@ add_dlls() {
 }
 add_dlls "$stage/bin/clrepro.exe"
 x86_64-w64-mingw32-strip "$stage/bin/clrepro.exe"
+# Its symbols name the frames of a stack. The runtime's DWARF 5 is of no use, and corrupts the heap of Wine's dbghelp.
+x86_64-w64-mingw32-strip --strip-debug "$stage/libexec/clrepro/clrepro-worker.exe"
 scripts/copy-licences.py "$prefix" "$stage/share/doc/clrepro/licences" "$stage"/bin/*.dll
 for package in libzip-dev libre2-dev libfmt-dev spirv-tools nlohmann-json3-dev libcli11-dev libkainjow-mustache-dev; do
   cp "/usr/share/doc/$package/copyright" "$stage/share/doc/clrepro/licences/$package.txt"

@@ -1,8 +1,10 @@
 if(WIN32)
   set(system_libraries dbghelp version)
+  set(guest_fmt fmt::fmt)
   set(not_of_this_system "/os/linux/|/cli/((report|compile|triage|reduce|capture|drivers|versions)_command|application_options)")
 else()
   set(system_libraries PkgConfig::LIBDW)
+  set(guest_fmt fmt::fmt-header-only)
   set(opencl_loader PkgConfig::OPENCL)
   set(not_of_this_system "/(os|opencl)/windows/")
 endif()
@@ -10,7 +12,7 @@ endif()
 # These run in a driver's or an application's process, to which they must bring no shared library.
 set(guest_folders util os model plan hazards source protocol worker layer)
 # These work on whole buffers. In the others, -O2 would add a third to the compile time and gain nothing.
-set(hot_folders ${guest_folders} judge format bundle)
+set(hot_folders judge format bundle)
 
 # One folder is one library. scripts/check-structure.py holds its includes to the folders that it lists here.
 function(clrepro_folder path)
@@ -32,24 +34,24 @@ function(clrepro_folder path)
   add_library(clrepro_${name} STATIC ${sources})
   target_include_directories(clrepro_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(clrepro_${name} PUBLIC ${folder_USES} ${folder_LIBRARIES})
-  if(NOT path IN_LIST hot_folders)
-    target_compile_options(clrepro_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
-  endif()
   if(path IN_LIST guest_folders)
-    target_link_libraries(clrepro_${name} PRIVATE fmt::fmt-header-only)
+    target_link_libraries(clrepro_${name} PRIVATE ${guest_fmt})
+  elseif(path IN_LIST hot_folders)
+    clrepro_share_headers(clrepro_${name} clrepro_judge)
   else()
-    clrepro_share_headers(clrepro_${name})
+    target_compile_options(clrepro_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+    clrepro_share_headers(clrepro_${name} clrepro_sandbox)
   endif()
 endfunction()
 
-# Parsing these takes longer than compiling most folders, so it is done once.
-function(clrepro_share_headers target)
+# Parsing these takes longer than compiling most folders, so `owner` does it once for all that have its flags.
+function(clrepro_share_headers target owner)
   target_link_libraries(${target} PRIVATE fmt::fmt)
-  if(target STREQUAL "clrepro_judge")
+  if(target STREQUAL owner)
     target_precompile_headers(${target} PRIVATE <algorithm> <cmath> <filesystem> <functional> <future> <map> <set> <span>
                               <variant> <fmt/format.h> <fmt/ranges.h> <nlohmann/json.hpp>)
   else()
-    target_precompile_headers(${target} REUSE_FROM clrepro_judge)
+    target_precompile_headers(${target} REUSE_FROM ${owner})
   endif()
 endfunction()
 
@@ -127,7 +129,7 @@ set_source_files_properties(util/sha256.cpp util/pattern.cpp util/encoding_icu.c
                             source/source_text.cpp source/c_lexer.cpp source/build_options.cpp source/include_walker.cpp
                             os/linux/unwinder.cpp os/linux/debug_lines.cpp
                             os/linux/supervised_process.cpp os/linux/child.cpp os/linux/packages.cpp
-                            os/run_program.cpp
+                            os/run_program.cpp os/windows/child.cpp worker/opencl/windows/own_loader.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(GLOB_RECURSE templates CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/templates/*)
@@ -146,7 +148,7 @@ install(TARGETS clrepro DESTINATION bin)
 
 # Some drivers need a newer libstdc++ than the system's, and fail to load once that one is in the process.
 add_executable(clrepro-worker worker/main.cpp)
-target_link_libraries(clrepro-worker PRIVATE clrepro_worker fmt::fmt-header-only)
+target_link_libraries(clrepro-worker PRIVATE clrepro_worker ${guest_fmt})
 target_link_options(clrepro-worker PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
 set_target_properties(clrepro-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CLREPRO_HELPER_DIR})
 install(TARGETS clrepro-worker DESTINATION ${CLREPRO_HELPER_DIR})

@@ -29,9 +29,10 @@ fs::path normal_folder(const fs::path& path) {
 /// The file that a path means where a backslash separates folders, and letter case does not count.
 std::optional<fs::path> find_as_windows_does(const fs::path& base, const std::string& written) {
   fs::path found;
-  for (const fs::path& part : fs::path(replace_all(written, "\\", "/")).lexically_normal()) {
+  for (const auto& part : fs::path(replace_all(written, "\\", "/")).lexically_normal()) {
     fs::path spelling = part;
-    for (const fs::path& entry : is_folder(base / found / part) ? std::vector<fs::path>() : list_folder(base / found)) {
+    for (const fs::path& entry :
+         is_folder(base / found / spelling) ? std::vector<fs::path>() : list_folder(base / found)) {
       if (to_lower(entry.filename().string()) == to_lower(part.string())) spelling = entry.filename();
     }
     found /= spelling;

@@ -74,7 +74,7 @@ Strings list_files_below(const fs::path& directory) {
 fs::path real_path(const fs::path& path) {
   std::error_code error;
   const fs::path resolved = fs::canonical(path, error);
-  return error ? fs::path(fs::absolute(path, error).lexically_normal()) : resolved;
+  return error ? fs::absolute(path, error).lexically_normal() : resolved;
 }
 
 bool stays_inside(std::string_view relative_path) {

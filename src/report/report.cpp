@@ -4,6 +4,7 @@
 
 #include "judge/wording.hpp"
 #include "model/opencl_names.hpp"
+#include "os/platform.hpp"
 #include "report/case_view.hpp"
 #include "report/host_summary.hpp"
 #include "report/pictures.hpp"
@@ -93,6 +94,8 @@ std::string shell_word(const std::string& text) {
     return is_word_character(letter) || contains("./-+", {&letter, 1});
   });
   const std::string word = text.starts_with('-') ? "./" + text : text;
+  // Both of Windows' shells take double quotes, which no name there can hold.
+  if (kIsWindows && !plain && word.find_first_of("\"$%`!") == std::string::npos) return '"' + word + '"';
   return plain ? word : "'" + replace_all(word, "'", "'\\''") + "'";
 }
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, WARNINGS, Clrepro, bundle_files, clean_environment
+from support import KERNEL, ROOT, WARNINGS, Clrepro, bundle_files, clean_environment
 
 MINGW = "x86_64-w64-mingw32-"
 CRASHES = {"segv": "SIGSEGV", "thread-segv": "SIGSEGV", "handled-segv": "SIGSEGV", "abort": "SIGABRT",
@@ -24,6 +24,9 @@ class Wine(Clrepro):
 
     def start(self, *arguments, env=None, **options):
         return super().start(*arguments, env={**self.variables, **(env or {})}, prefix=["wine"], **options)
+
+    def __call__(self, *arguments, **options):
+        return super().__call__(*arguments, timeout=30, **options)
 
 
 @pytest.fixture(scope="session")
@@ -66,9 +69,16 @@ def faulty_dll(tmp_path_factory):
     (folder / "entries.h").write_text("".join(f"ENTRY({name})\n" for name in names))
     (folder / "exports.def").write_text(
         "EXPORTS\n" + "".join(name + ("\n" if name in own else f" = opencl.{name}\n") for name in names))
-    subprocess.run([MINGW + "gcc", "-shared", "-gdwarf-4", "-Wall", "-Werror", "-DCL_TARGET_OPENCL_VERSION=300", "-I.",
+    subprocess.run([MINGW + "gcc", "-shared", "-gdwarf-4", "-Wall", "-Werror", "-DCL_TARGET_OPENCL_VERSION=300",
+                    "-isystem", ".",
                     source, "exports.def", "-o", "Faulty.dll"], cwd=folder, check=True)
     return "Z:" + str(folder / "Faulty.dll").replace("/", "\\")
+
+
+@pytest.fixture
+def ordered(oclgrind):
+    """Over Oclgrind, for PoCL's compiler takes the signals by which Wine stops a thread."""
+    return lambda order: {"FAULTY_ICD": order, "OCL_ICD_VENDORS": oclgrind}
 
 
 def only_run(windows, *arguments, **options):
@@ -86,32 +96,32 @@ def test_a_case_has_the_outcome_that_it_has_on_linux(windows, clrepro, pocl, cas
 
 @pytest.mark.parametrize("stage", STAGES)
 @pytest.mark.parametrize("fault", ["segv", "abort", "exit", "hang"])
-def test_each_fault_at_each_stage(windows, make_case, faulty_dll, fault, stage):
+def test_each_fault_at_each_stage(windows, make_case, faulty_dll, ordered, fault, stage):
     run = only_run(windows, make_case().name, "--icd", faulty_dll, "--timeout", 3 if fault == "hang" else 60,
-                   env={"FAULTY_ICD": f"{fault}@{stage}"}, code=1)
+                   env=ordered(f"{fault}@{stage}"), code=1)
     assert (run["outcome"], run["failure"]["stage"]) == ("timeout" if fault == "hang" else "crash", stage)
     assert run["failure"].get("signal") == CRASHES.get(fault)
 
 
 @pytest.mark.parametrize("fault", ["thread-segv", "handled-segv", "ucrt-abort", "fastfail"])
-def test_other_ways_to_die(windows, make_case, faulty_dll, fault):
-    run = only_run(windows, make_case().name, "--icd", faulty_dll, env={"FAULTY_ICD": f"{fault}@launch"}, code=1)
+def test_other_ways_to_die(windows, make_case, faulty_dll, ordered, fault):
+    run = only_run(windows, make_case().name, "--icd", faulty_dll, env=ordered(f"{fault}@launch"), code=1)
     assert (run["outcome"], run["failure"]["signal"]) == ("crash", CRASHES[fault])
     assert ("write_to_null" if "segv" in fault else "misbehave") in run["signature"]
 
 
-def test_an_error_is_an_outcome(windows, make_case, faulty_dll):
-    run = only_run(windows, make_case().name, "--icd", faulty_dll, env={"FAULTY_ICD": "error@launch"}, code=1)
+def test_an_error_is_an_outcome(windows, make_case, faulty_dll, ordered):
+    run = only_run(windows, make_case().name, "--icd", faulty_dll, env=ordered("error@launch"), code=1)
     assert run["outcome"] == "api-error"
 
 
 @pytest.mark.parametrize("fault", [*CRASHES, "hang", "print"])
-def test_the_stand_alone_program_outlives_a_fault(windows, clrepro, make_case, faulty_dll, tmp_path, fault):
+def test_the_stand_alone_program_outlives_a_fault(windows, clrepro, make_case, faulty_dll, ordered, tmp_path, fault):
     case = make_case("c", expected={"printf": ["from the UCRT"]})
     clrepro("pack", case, "--no-run", "-o", "c.zip", code=0)
     (tmp_path / "repro.c").write_bytes(bundle_files(tmp_path / "c.zip")["standalone/repro.c"])
     subprocess.run([MINGW + "gcc", *WARNINGS, "repro.c", "-o", "repro.exe"], cwd=tmp_path, check=True)
-    env = {"FAULTY_ICD": f"{fault}@launch"}
+    env = ordered(f"{fault}@launch")
     result = Wine("repro.exe", tmp_path, windows.variables)("--library", faulty_dll, "--timeout", 4, env=env)
     wanted = {"hang": "timeout", "print": "pass"}.get(fault, "crash")
     assert (result.stdout.split()[-1], result.returncode) == (wanted, int(wanted != "pass")), result
@@ -120,18 +130,23 @@ def test_the_stand_alone_program_outlives_a_fault(windows, clrepro, make_case, f
 
 
 def test_bundles_go_both_ways(windows, clrepro, make_case, pocl, tmp_path):
-    make_case("случай 例", kernel='#include "sub/../sub/k.h"\n', expected={"memory": {"out": {"fill": 1}}},
-              files={"sub/k.h": '#include "deep/n.h"\nkernel void twice(global int *a, global int *b) { b[0] = N; }',
-                     "sub/deep/n.h": "#define N 7\n"})
+    make_case("случай 例", expected={"memory": {"out": {"fill": 1}}})
     assert "バグ.zip" in windows("pack", ".\\случай 例", "-o", "バグ.zip", code=0).stdout
     files = bundle_files(tmp_path / "バグ.zip")
-    assert "case/sub/deep/n.h" in files and b"Windows" in files["README.md"]
+    assert b"Windows" in files["README.md"]
     assert not [name for name, content in files.items() if re.search(rb"(?i)margarethe|users[/\\]", content)]
     assert clrepro.json("replay", "バグ.zip", "--icd", pocl)["verdict"] == "reproduced"
     clrepro("pack", "случай 例", "--icd", pocl, "-o", "linux.zip", code=0)
     assert "no sandbox" in windows("replay", "linux.zip", code=2).stderr
     assert windows.json("replay", "linux.zip", "--no-sandbox")["verdict"] == "reproduced"
     assert windows("diff", "linux.zip", "バグ.zip").returncode in (0, 1)
+
+
+def test_headers_keep_their_folders(windows, clrepro, make_case, oclgrind):
+    """It runs on Linux, since a driver behind Wine is not in the worker's folder."""
+    make_case("c", kernel='#include "sub/../sub/k.h"\n', files={"sub/k.h": '#include "deep/n.h"', "sub/deep/n.h": KERNEL})
+    windows("pack", "c", "--no-run", "-o", "c.zip", code=0)
+    assert clrepro.one_run("c.zip", oclgrind)["outcome"] == "pass"
 
 
 @pytest.mark.parametrize("bundle", sorted((ROOT / "tests/data").glob("format-*.zip")), ids=lambda path: path.name)
@@ -151,7 +166,7 @@ def test_from_a_post_to_a_regression_archive(windows, tmp_path):
     windows("bless", "archive\\saxpy", code=0)
     assert json.loads((tmp_path / "archive/saxpy/expected.json").read_text())["memory"]["y"]["values"][0] == -13
     windows("export", "archive\\saxpy", "--format", "c", "-o", "saxpy.c", code=0)
-    windows("regress", "archive", "--results", "results.jsonl", code=0)
+    windows("regress", "archive", "-o", "results.jsonl", code=0)
     assert (tmp_path / "results.jsonl").read_text().count('"outcome":"pass"') == 3
 
 

@@ -128,3 +128,12 @@ def test_missing_worker_is_our_own_failure(clrepro, binary, tmp_path):
     (tmp_path / "bin").mkdir()
     clrepro.binary = shutil.copy(binary, tmp_path / "bin")
     assert "clrepro-worker" in clrepro("devices", code=3).stderr
+
+
+def test_a_vendors_own_library_is_found_and_listed_once(clrepro, oclgrind, tmp_path):
+    """Oclgrind's second library is a whole OpenCL with no ICD, as a Mali board's is."""
+    for name in ("libOpenCL.so", "libOpenCL.so.1"):
+        (tmp_path / name).symlink_to(oclgrind.with_name("liboclgrind-rt.so"))
+        devices = clrepro.json("devices", "--api", "opencl", env={"LD_LIBRARY_PATH": tmp_path}, code=0)["devices"]
+        assert [device["library"] for device in devices if "Oclgrind" in device["name"]] == [
+            str((tmp_path / name).resolve())]

@@ -15,7 +15,7 @@ namespace {
 
 bool has_entry(const fs::path& folder, const char* name) {
   std::error_code ignored;
-  return fs::exists(fs::symlink_status(folder / name, ignored));
+  return fs::exists(folder / name, ignored) || fs::is_symlink(folder / name, ignored);
 }
 
 /// A folder that cannot be read counts, so that it is reported and not passed over.

@@ -37,28 +37,28 @@ constexpr std::uint64_t kOfSingleFiles =
     LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE | kLandlockTruncate;
 
 long landlock_version() {
-  return syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
+  return syscall(__NR_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
 }
 
 void restrict_files(const SandboxRules& rules, long version) {
   const std::uint64_t handled =
       (kLandlockRefer - 1) | (version >= 2 ? kLandlockRefer : 0) | (version >= 3 ? kLandlockTruncate : 0);
   const LandlockRuleset wanted{handled, 0, version >= 6 ? kLandlockScopes : 0};
-  const Descriptor ruleset(static_cast<int>(syscall(SYS_landlock_create_ruleset, &wanted, sizeof wanted, 0)));
+  const Descriptor ruleset(static_cast<int>(syscall(__NR_landlock_create_ruleset, &wanted, sizeof wanted, 0)));
   if (!ruleset.is_open()) fail_with_errno("make a Landlock ruleset");
   const auto allow = [&](const std::string& path, std::uint64_t access) {
     const Descriptor place(open(path.c_str(), O_PATH | O_CLOEXEC));
     if (!place.is_open()) return;
     const landlock_path_beneath_attr rule{access & handled & (is_folder(path) ? handled : kOfSingleFiles),
                                           place.number()};
-    if (syscall(SYS_landlock_add_rule, ruleset.number(), LANDLOCK_RULE_PATH_BENEATH, &rule, 0) != 0)
+    if (syscall(__NR_landlock_add_rule, ruleset.number(), LANDLOCK_RULE_PATH_BENEATH, &rule, 0) != 0)
       fail_with_errno("let the sandbox reach " + path);
   };
   for (const std::string& path : rules.readable) allow(path, kReading);
   const std::uint64_t channels =
       rules.allows_local_channels ? LANDLOCK_ACCESS_FS_MAKE_FIFO | LANDLOCK_ACCESS_FS_MAKE_SOCK : 0;
   for (const std::string& path : rules.writable) allow(path, kWriting | channels);
-  if (syscall(SYS_landlock_restrict_self, ruleset.number(), 0) != 0) fail_with_errno("apply Landlock");
+  if (syscall(__NR_landlock_restrict_self, ruleset.number(), 0) != 0) fail_with_errno("apply Landlock");
 }
 
 /// Root is then a user like any other.

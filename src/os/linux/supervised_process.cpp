@@ -224,7 +224,7 @@ class Listener {
     const int faulted = reports.empty() ? 0 : reports.begin()->first;
     const std::set<int> threads = threads_of(shared_.pid);
     for (const int thread : threads) {
-      if (thread != faulted) tgkill(shared_.pid, thread, stack_request_signal());
+      if (thread != faulted) syscall(SYS_tgkill, shared_.pid, thread, stack_request_signal());
     }
     // A thread that blocks the signal never answers; it is listed without frames.
     for (const Deadline limit = deadline_in(1); reports.size() < threads.size() && Clock::now() < limit;) {

@@ -31,8 +31,8 @@ constexpr std::uint32_t kFirstUnknownCall = 451;
 // clang-format off
 const std::initializer_list<std::uint32_t> kRefusedCalls{
 #if defined __x86_64__ || defined __aarch64__
-    SYS_connect, SYS_accept, SYS_accept4, SYS_io_uring_setup, SYS_truncate, SYS_ptrace, SYS_process_vm_readv,
-    SYS_process_vm_writev, SYS_pidfd_getfd, SYS_keyctl, SYS_add_key, SYS_request_key, SYS_bpf, SYS_perf_event_open,
+    SYS_connect, SYS_accept, SYS_accept4, __NR_io_uring_setup, SYS_truncate, SYS_ptrace, SYS_process_vm_readv,
+    SYS_process_vm_writev, __NR_pidfd_getfd, SYS_keyctl, SYS_add_key, SYS_request_key, SYS_bpf, SYS_perf_event_open,
     SYS_userfaultfd, SYS_unshare, SYS_setns, SYS_shmat, SYS_shmctl, SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_semctl,
     SYS_mq_open, SYS_mq_unlink, SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SYS_removexattr, SYS_lremovexattr,
     SYS_fremovexattr, SYS_inotify_add_watch, SYS_fanotify_init,

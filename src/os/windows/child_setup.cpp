@@ -98,6 +98,9 @@ LoadedLibrary load_library(const std::string& name) {
   // A driver's other DLLs lie beside it.
   HMODULE module = LoadLibraryExW(native_name(name).c_str(), nullptr,
                                   fs::path(name).is_absolute() ? LOAD_WITH_ALTERED_SEARCH_PATH : 0);
+  // Windows turns a crash in a DLL's start into this error. The parent has seen the fault, and is to report it.
+  if (module == nullptr && GetLastError() == ERROR_NOACCESS)
+    TerminateProcess(GetCurrentProcess(), EXCEPTION_ACCESS_VIOLATION);
   if (module == nullptr) return {{}, name + ": cannot open it, or a DLL that it needs: " + last_error_text()};
   return {library_holding(module), "", module};
 }

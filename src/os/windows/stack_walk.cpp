@@ -5,6 +5,7 @@
 
 #include <mutex>
 
+#include "util/encoding.hpp"
 #include "util/text.hpp"
 
 namespace clrepro {
@@ -35,10 +36,13 @@ Frame describe_frame(HANDLE process, DWORD64 address, bool is_return_address) {
   // The loader spells a DLL as its first user did.
   Frame frame{file.parent_path() / to_lower(file.filename().string()), address - module.BaseOfImage,
               symbol_at(process, inside)};
-  IMAGEHLP_LINEW64 line{.SizeOfStruct = sizeof line};
+  IMAGEHLP_LINE64 line{.SizeOfStruct = sizeof line};
   DWORD distance = 0;
-  if (SymGetLineFromAddrW64(process, inside, &distance, &line) != 0)
-    frame.source = fs::path(line.FileName).filename().string() + ":" + std::to_string(line.LineNumber);
+  if (SymGetLineFromAddr64(process, inside, &distance, &line) != 0) {
+    const std::string file_name = line.FileName;
+    frame.source =
+        printable(file_name.substr(file_name.find_last_of("/\\") + 1)) + ":" + std::to_string(line.LineNumber);
+  }
   return frame;
 }
 

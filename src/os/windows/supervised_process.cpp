@@ -146,6 +146,7 @@ void SupervisedProcess::follow_debug_events() {
 
 DWORD SupervisedProcess::note_exception(const DEBUG_EVENT& event) {
   const DWORD code = event.u.Exception.ExceptionRecord.ExceptionCode;
+  if (code == EXCEPTION_INVALID_HANDLE) return DBG_CONTINUE;  // it is raised only because there is a debugger
   const bool is_fatal = event.u.Exception.dwFirstChance == 0 || signal_for(code) == SIGABRT;
   // A handler that ends in abort must not hide the fault that it handled.
   if (!was_killed_ && (fault_ ? is_fatal && signal_for(code) != SIGABRT : is_fatal || signal_for(code) != 0))
@@ -174,8 +175,14 @@ void SupervisedProcess::forget_faults() {
 
 Ending SupervisedProcess::finish() {
   if (const std::lock_guard lock(mutex_); !has_ended_ && !was_killed_) {
-    for (const auto& [number, thread] : threads_) SuspendThread(thread);
-    fault_ = {{kKillSignal}, threads_.empty() ? Stacks{} : take_stacks(0)};
+    std::future<Stacks> stacks = std::async(std::launch::async, [&] {
+      for (const auto& [number, thread] : threads_) SuspendThread(thread);
+      return threads_.empty() ? Stacks{} : take_stacks(0);
+    });
+    // A thread that is stuck in a driver may never stop, and asking for its registers then waits for its end.
+    stacks.wait_for(std::chrono::seconds(5));
+    TerminateJobObject(job_.get(), 1);
+    fault_ = {{kKillSignal}, stacks.get()};
     was_killed_ = true;
   }
   TerminateJobObject(job_.get(), 1);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <CL/cl.h>
 #include <algorithm>
 
 #include "model/element_type.hpp"
@@ -82,8 +83,9 @@ std::string format_answer(const PropertyQuery& query, std::string_view bytes) {
 }  // namespace
 
 std::optional<std::string> query_bytes(const InfoFunction& info, std::uint32_t id) {
-  std::size_t size = 0;
-  if (info(id, 0, nullptr, &size) != 0 || size > kLargestAnswer) return std::nullopt;
+  // Wine crashes when it is asked for the size of this one.
+  std::size_t size = id == CL_DEVICE_EXECUTION_CAPABILITIES ? sizeof(cl_device_exec_capabilities) : 0;
+  if ((size == 0 && info(id, 0, nullptr, &size) != 0) || size > kLargestAnswer) return std::nullopt;
   std::string bytes(size, '\0');
   if (size > 0 && info(id, size, bytes.data(), nullptr) != 0) return std::nullopt;
   return bytes;

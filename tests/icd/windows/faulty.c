@@ -35,7 +35,8 @@ static cl_int misbehave(const char* stage) {
   *at = '\0';
   if (strcmp(order, "handled-segv") == 0) SetUnhandledExceptionFilter(exit_quietly);
   if (strcmp(order, "segv") == 0 || strcmp(order, "handled-segv") == 0) write_to_null(NULL);
-  if (strcmp(order, "thread-segv") == 0) WaitForSingleObject(CreateThread(NULL, 0, write_to_null, NULL, 0, NULL), INFINITE);
+  if (strcmp(order, "thread-segv") == 0)
+    WaitForSingleObject(CreateThread(NULL, 0, write_to_null, NULL, 0, NULL), INFINITE);
   if (strcmp(order, "abort") == 0) abort();
   if (strcmp(order, "ucrt-abort") == 0) ((void (*)(void))of_ucrt("abort"))();
   if (strcmp(order, "fastfail") == 0) __asm__ volatile("int $0x29" : : "c"(7));
@@ -46,9 +47,7 @@ static cl_int misbehave(const char* stage) {
 }
 
 static cl_icd_dispatch table;
-static struct {
-  cl_icd_dispatch* dispatch;
-} own_platform = {&table};
+static struct { cl_icd_dispatch* dispatch; } own_platform = {&table};
 
 static cl_platform_id real_platform(void) {
   cl_platform_id platform = NULL;
@@ -61,7 +60,8 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info query, size_t
   return REAL(clGetPlatformInfo)(real_platform(), query, room, out, size);
 }
 
-cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id* devices, cl_uint* count) {
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id* devices,
+                      cl_uint* count) {
   (void)platform;
   const cl_int error = misbehave("list");
   return error != 0 ? error : REAL(clGetDeviceIDs)(real_platform(), type, room, devices, count);
@@ -74,7 +74,8 @@ cl_context clCreateContext(const cl_context_properties* properties, cl_uint coun
   return *status != 0 ? NULL : REAL(clCreateContext)(NULL, count, devices, notify, user, status);
 }
 
-cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** texts, const size_t* lengths, cl_int* status) {
+cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** texts, const size_t* lengths,
+                                     cl_int* status) {
   is_suspect = false;
   for (cl_uint index = 0; index < count; ++index) {
     const size_t size = lengths != NULL && lengths[index] != 0 ? lengths[index] : strlen(texts[index]);
@@ -90,15 +91,19 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* dev
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
-                              const size_t* global, const size_t* local, cl_uint waits, const cl_event* events, cl_event* event) {
+                              const size_t* global, const size_t* local, cl_uint waits, const cl_event* events,
+                              cl_event* event) {
   const cl_int error = is_suspect ? misbehave("launch") : 0;
-  return error != 0 ? error : REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, waits, events, event);
+  return error != 0
+             ? error
+             : REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, waits, events, event);
 }
 
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
                            void* bytes, cl_uint waits, const cl_event* events, cl_event* event) {
   const cl_int error = is_suspect ? misbehave("read") : 0;
-  return error != 0 ? error : REAL(clEnqueueReadBuffer)(queue, buffer, blocking, offset, size, bytes, waits, events, event);
+  return error != 0 ? error
+                    : REAL(clEnqueueReadBuffer)(queue, buffer, blocking, offset, size, bytes, waits, events, event);
 }
 
 cl_int clReleaseContext(cl_context context) {

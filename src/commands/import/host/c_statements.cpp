@@ -127,7 +127,8 @@ class CHostParser : HostParser {
     expect("while");
     const bool is_once = has(Strings{"0", "false"}, parenthesised().text);
     take(";");
-    return is_once ? std::move(body) : compound(Kind::loop, {{}, {}}, HostStatement{}, std::move(body));
+    return is_once ? std::move(body)
+                   : compound(Kind::loop, std::vector<HostExpression>(2), HostStatement{}, std::move(body));
   }
 
   HostStatement catch_or_switch() {

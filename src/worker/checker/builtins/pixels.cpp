@@ -2,6 +2,7 @@
 
 #include <CL/cl.h>
 
+#include <CL/cl_gl.h>
 #include <algorithm>
 #include <cmath>
 
