@@ -17,7 +17,7 @@ Arguments = list[str | Path]
 
 def shown_case(folder: Path, files: dict[str, str], **host: object) -> Arguments:
     (folder / "case").mkdir()
-    whole = {"memory": {"data": {"type": "int", "count": 8}}, "steps": [LAUNCH], **host}
+    whole: dict[str, object] = {"memory": {"data": {"type": "int", "count": 8}}, "steps": [LAUNCH], **host}
     for name, text in {"kernel.cl": KERNEL, "host.json": json.dumps(whole), **files}.items():
         (folder / "case" / name).write_text(text)
     subprocess.run([CLREPRO, "pack", "case", "--no-run", "-o", "b.zip"], cwd=folder, check=True, capture_output=True)

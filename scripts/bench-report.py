@@ -11,7 +11,8 @@ import tempfile
 from pathlib import Path
 
 # OpenCL says that a size past the last dimension is 1, and PoCL 3.1 gives 0. No two launches have equal inputs.
-KERNEL = "kernel void k(global int *data, int turn) {{ data[get_global_id(0)] += get_global_size(turn == {} ? 3 : 2); }}"
+KERNEL = "kernel void k(global int *data, int turn) " \
+         "{{ data[get_global_id(0)] += get_global_size(turn == {} ? 3 : 2); }}"
 
 
 def measure(command: list[str], cache: str) -> tuple[float, str]:

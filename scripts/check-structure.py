@@ -78,7 +78,7 @@ def main() -> int:
     files = sorted(path for path in SOURCE.rglob("*") if path.suffix in (".cpp", ".hpp"))
     allowed = allowed_folders()
     faults = [fault for file in files for fault in include_faults(file, allowed)]
-    faults += twice_defined_types([file for file in files if file.suffix == ".hpp"])
+    faults += twice_defined_types([file for file in files if file.suffix == ".hpp" and file.parent.name != "windows"])
     if len(sys.argv) > 1:
         flags = flags_by_source(Path(sys.argv[1]), keeps_shared_headers=True)
         with ThreadPoolExecutor(int(os.environ.get("CLREPRO_JOBS") or len(os.sched_getaffinity(0)))) as pool:

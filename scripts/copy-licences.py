@@ -16,4 +16,5 @@ for record in (prefix / "conda-meta").glob("*.json"):
     if texts.is_dir():
         shutil.copytree(texts, folder, dirs_exist_ok=True)
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "PACKAGE.txt").write_text(f"{package['name']} {package['version']} from conda-forge: {package['license']}\n")
+    (folder / "PACKAGE.txt").write_text(
+        f"{package['name']} {package['version']} from conda-forge: {package['license']}\n")

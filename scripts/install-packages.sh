@@ -15,7 +15,7 @@ test=(doctest-dev librapidcheck-dev python3-pytest python3-pytest-xdist python3-
   gcc-mingw-w64-x86-64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross clfft-client clblast-tests zip p7zip-full
   libze-dev libdebuginfod1 python3-pyopencl "${checker[@]}" intel-opencl-icd)
 windows=(g++-mingw-w64-x86-64-posix unicode-data dpkg-dev zip wine wine64)
-lint=(clang-format clang-tidy shellcheck flake8 mypy)
+lint=(clang-format clang-tidy shellcheck flake8 mypy g++-mingw-w64-x86-64-posix)
 
 wanted=()
 for group in "${@:-build}"; do

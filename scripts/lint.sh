@@ -17,7 +17,7 @@ on_files() {
 
 status=0
 on_files '.*\.(c|h|cpp|hpp)' clang-format --dry-run --Werror || status=1
-on_files '(.*\.sh|\.ci/run)' shellcheck || status=1
+on_files '(.*\.sh|\.ci/.*)' shellcheck || status=1
 on_files '.*\.py' flake8 || status=1
 on_files '(scripts|src)/.*\.py' mypy --strict --ignore-missing-imports --no-error-summary || status=1
 scripts/tidy.py "$build" "$@" || status=1

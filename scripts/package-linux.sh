@@ -29,6 +29,9 @@ for helper in "$helpers"/*clrepro*; do "$prefix/bin/patchelf" --remove-rpath "$h
 cp -L "$prefix/lib/libOpenCL.so.1" "$helpers/loader"
 "$prefix/bin/patchelf" --remove-rpath "$helpers/loader/libOpenCL.so.1"
 
+if objdump -p "$helpers"/*clrepro* | grep NEEDED | grep -vE 'ld-linux|lib(c|m|dl|rt|pthread|OpenCL)\.so'; then
+  echo "The worker or a layer needs that library, and would bring it into a driver's process." >&2 && exit 1
+fi
 newest=$(find "$stage"/{bin,lib,libexec} -type f -exec objdump -T {} + | grep -o 'GLIBC_2\.[0-9]*' | sort -V | tail -1)
 [ "${newest#GLIBC_2.}" -le 28 ] || { echo "A file of the package needs $newest." >&2 && exit 1; }
 scripts/copy-licences.py "$prefix" "$stage/share/doc/clrepro/licences" "$stage"/lib/clrepro/* "$helpers"/loader/* \

@@ -33,6 +33,16 @@ def flags_by_source(build: Path, keeps_shared_headers: bool = False) -> dict[Pat
     return found
 
 
+def windows_flags(headers: Path) -> list[str]:
+    """For what only MinGW builds. Of the system's headers, it must see these libraries and nothing else."""
+    for library in ("fmt", "CL"):
+        (headers / library).symlink_to(f"/usr/include/{library}")
+    own = max(Path("/usr/lib/gcc/x86_64-w64-mingw32").glob("*-posix")) / "include/c++"
+    return ["--target=x86_64-w64-mingw32", "-std=c++20", f"-I{ROOT / 'src'}", "-DWIN32_LEAN_AND_MEAN", "-DNOGDI",
+            "-DCL_TARGET_OPENCL_VERSION=300",
+            *(f"-isystem{path}" for path in (headers, own, own / "x86_64-w64-mingw32"))]
+
+
 def check(sources: list[Path], flags: list[str]) -> bool:
     with tempfile.NamedTemporaryFile("w", suffix=sources[0].suffix) as unit:
         unit.writelines(f'#include "{source}"\n' for source in sources)
@@ -48,6 +58,9 @@ def main() -> int:
     flags = flags_by_source(Path(sys.argv[1]))
     sources = sorted(path.resolve() for folder in sys.argv[2:] for path in Path(folder).rglob("*")
                      if path.suffix in (".c", ".cpp"))
+    headers = tempfile.TemporaryDirectory()
+    if of_windows := [source for source in sources if source.parent.name == "windows" and source.suffix == ".cpp"]:
+        flags.update(dict.fromkeys(of_windows, windows_flags(Path(headers.name))))
     units: dict[Path, list[Path]] = {}
     for source in sources:
         if source in flags:

@@ -9,7 +9,7 @@ list(FILTER libraries EXCLUDE REGEX "^clrepro_(cli|worker|checker|layer)")
 # The unit tests replay what fuzzing has found, so the targets are in every build.
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp)
 add_library(fuzz-targets OBJECT ${fuzz_sources})
-target_link_libraries(fuzz-targets PUBLIC ${libraries} fmt::fmt)
+target_link_libraries(fuzz-targets PUBLIC clrepro_import clrepro_reduce clrepro_regress fmt::fmt)
 target_compile_definitions(fuzz-targets PRIVATE CLREPRO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 if(CLREPRO_FUZZ)
   add_executable(fuzzer)
@@ -20,7 +20,7 @@ else()
 endif()
 
 find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
-target_link_libraries(unit-tests PRIVATE doctest::doctest ${RAPIDCHECK_LIBRARY} fuzz-targets)
+target_link_libraries(unit-tests PRIVATE doctest::doctest ${RAPIDCHECK_LIBRARY} fuzz-targets ${libraries})
 target_compile_definitions(unit-tests PRIVATE CLREPRO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 set_source_files_properties(unit/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Test code gains nothing from the optimiser, and doctest's macros make it slow.

@@ -1,16 +1,8 @@
-#include <algorithm>
-
 #include "os/child.hpp"
 #include "os/clock.hpp"
 #include "os/process.hpp"
 
 namespace clrepro {
-
-Deadline deadline_in(double seconds) {
-  constexpr double kLongestWait = 1e9;
-  return Clock::now() +
-         std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(std::min(seconds, kLongestWait)));
-}
 
 ProgramResult run_program(Command command, double timeout_seconds) {
   constexpr std::size_t kOutputLimit = 64 << 20;

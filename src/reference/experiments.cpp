@@ -71,5 +71,4 @@ Strings memory_that_follows_the_fill(const Variant& variant, const Run& usual, c
   return names;
 }
 
-
 }  // namespace clrepro

@@ -21,5 +21,4 @@ Strings overrun_buffers(const Variant& guarded, const Run& run);
 Strings memory_that_follows_the_fill(const Variant& variant, const Run& usual, const Run& other,
                                      unsigned char other_byte);
 
-
 }  // namespace clrepro

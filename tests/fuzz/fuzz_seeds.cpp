@@ -112,7 +112,13 @@ Strings intercept_dump_seeds() {
   const fs::path folder = kProject / "tests/data/posts/Enqueue_3_lift";
   FileTree files;
   for (const std::string& name : list_files_below(folder)) files[name] = read_file(folder / name);
-  return {files_as_input(files)};
+  Strings seeds{files_as_input(files)};
+  const FileTree rarer{{"Local2.txt", Blob("64")},
+                       {"Sampler3.txt", Blob("CL_ADDRESS_CLAMP CL_FILTER_LINEAR CL_TRUE")},
+                       {"SVM_Arg_Offset_0.txt", Blob("8")},
+                       {"Image_MetaData_0.txt", Blob("6\n1\n1\n16\n96\n96\n4318\n4277\n4337\n")}};
+  for (const auto& [name, content] : rarer) seeds.push_back(seeds[0] + files_as_input({{name, content}}));
+  return seeds;
 }
 
 Strings foreign_test_seeds() {

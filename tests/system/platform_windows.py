@@ -1,4 +1,4 @@
-"""The zip of scripts/package-windows.sh, under Wine. CLREPRO_PACKAGES names its folder; .ci/run runs this file."""
+"""The zip of scripts/package-windows.sh, under Wine. CLREPRO_PACKAGES names its folder; .ci/platforms runs this."""
 import json
 import os
 import re
@@ -144,7 +144,8 @@ def test_bundles_go_both_ways(windows, clrepro, make_case, pocl, tmp_path):
 
 def test_headers_keep_their_folders(windows, clrepro, make_case, oclgrind):
     """It runs on Linux, since a driver behind Wine is not in the worker's folder."""
-    make_case("c", kernel='#include "sub/../sub/k.h"\n', files={"sub/k.h": '#include "deep/n.h"', "sub/deep/n.h": KERNEL})
+    make_case("c", kernel='#include "sub/../sub/k.h"\n',
+              files={"sub/k.h": '#include "deep/n.h"', "sub/deep/n.h": KERNEL})
     windows("pack", "c", "--no-run", "-o", "c.zip", code=0)
     assert clrepro.one_run("c.zip", oclgrind)["outcome"] == "pass"
 

@@ -30,7 +30,8 @@ def test_the_cpp_bindings(clrepro, oclgrind):
 
 def test_pyopencl(clrepro):
     _, host = imported(clrepro, POSTS / "host-values.md")
-    assert launch_of(host) == {"global": [96], "local": [32], "args": ["x", "y", {"int": 5}, {"int": 15}, {"local": 128}]}
+    assert launch_of(host) == {"global": [96], "local": [32],
+                               "args": ["x", "y", {"int": 5}, {"int": 15}, {"local": 128}]}
     assert host["memory"]["x"]["init"] == {"fill": -3}
 
 

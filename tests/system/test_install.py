@@ -53,3 +53,10 @@ def test_copy_works_where_it_is_moved(clrepro, oclgrind, need_program, tmp_path,
     opened = trace.read_text()
     assert "clrepro-worker" in opened
     assert [line for line in opened.splitlines() if f'"{ROOT}/' in line or f'"{BUILD}/' in line] == []
+
+
+def test_what_shares_a_process_with_a_driver_brings_no_library(binary):
+    for helper in (binary.parents[1] / "libexec/clrepro").iterdir():
+        needed = subprocess.run(["objdump", "-p", helper], capture_output=True, text=True, check=True).stdout
+        names = {line.split()[1].split(".")[0] for line in needed.splitlines() if "NEEDED" in line}
+        assert "libc" in names and all(name in ("libc", "libm", "libOpenCL") or "ld-linux" in name for name in names)

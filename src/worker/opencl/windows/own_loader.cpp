@@ -14,9 +14,10 @@
   X(clBuildProgram)                                                                                                    \
   X(clCompileProgram)                                                                                                  \
   X(clCreateBuffer)                                                                                                    \
-  X(clCreateCommandQueue) X(clCreateCommandQueueWithProperties) X(clCreateContext) X(clCreateImage) X(                 \
-      clCreateImage2D) X(clCreateImage3D) X(clCreateKernel) X(clCreateProgramWithBinary) X(clCreateProgramWithIL)      \
-      X(clCreateProgramWithSource) X(clCreateSampler) X(clCreateSubBuffer) X(clCreateSubDevices) X(clCreateUserEvent)  \
+  X(clCreateCommandQueue)                                                                                              \
+  X(clCreateCommandQueueWithProperties) X(clCreateContext) X(clCreateImage) X(clCreateImage2D) X(clCreateImage3D)      \
+      X(clCreateKernel) X(clCreateProgramWithBinary) X(clCreateProgramWithIL) X(clCreateProgramWithSource) X(          \
+          clCreateSampler) X(clCreateSubBuffer) X(clCreateSubDevices) X(clCreateUserEvent)                             \
           X(clEnqueueBarrierWithWaitList) X(clEnqueueCopyBuffer) X(clEnqueueCopyBufferRect) X(                         \
               clEnqueueCopyBufferToImage) X(clEnqueueCopyImage) X(clEnqueueCopyImageToBuffer) X(clEnqueueFillBuffer)   \
               X(clEnqueueMapBuffer) X(clEnqueueMapImage) X(clEnqueueMarkerWithWaitList) X(clEnqueueNDRangeKernel)      \
