@@ -58,12 +58,15 @@ std::string name_as_stored(CaseSource& offered, const std::string& file, const s
   return file;
 }
 
-/// From host.json and the records alone, so that a refusal does not wait for the data to be unpacked.
+/// From a few files alone, so that a refusal does not wait for the data to be unpacked.
 void check_demands_early(const fs::path& zip, const Limits& limits) {
-  const auto is_wanted = [](std::string_view entry, std::uint64_t) {
+  const auto is_wanted = [&](std::string_view entry, std::uint64_t size) {
+    if (entry.ends_with("case/expected.json")) return size > limits.most_output_mib << 20U;
     return has(Strings{kManifest, "host.json", "result.json"}, fs::path(entry).filename().string());
   };
   const FileTree files = without_top_folder(read_zip(zip, limits, is_wanted), zip);
+  if (files.contains("case/expected.json"))
+    check_expected_output(files.at("case/expected.json").view(), zip.string(), limits);
   CaseSource source(files, zip.string(), limits);
   const JsonDocument& manifest = source.use_json(kManifest);
   // The whole reading says what is wrong with a file that was altered.

@@ -1,9 +1,12 @@
 #include "bundle/limits.hpp"
 
 #include <cmath>
+#include <tuple>
+#include <utility>
 
 #include "judge/replay_verdict.hpp"
 #include "util/error.hpp"
+#include "util/json.hpp"
 
 namespace clrepro {
 namespace {
@@ -64,6 +67,23 @@ void check_demands(const Bundle& bundle, const std::string& name, const Limits& 
   }
   for (const Run& run : bundle.runs)
     check_effort(fmt::format("{}: the record of {}", name, run.variant), rounds_to_rule_out(run), run.timeout_seconds);
+}
+
+void check_expected_output(std::string_view json, const std::string& name, const Limits& limits) {
+  bool is_in_printf = false;
+  std::uint64_t bytes = 0;
+  const auto count = [&](int depth, Json::parse_event_t event, const Json& value) {
+    if (std::cmp_greater(depth, limits.most_json_depth))
+      fail("{}: its JSON is nested deeper than {}; raise that with --max-json-depth", name, limits.most_json_depth);
+    if (event == Json::parse_event_t::key && depth == 1) is_in_printf = value == "printf";
+    if (event != Json::parse_event_t::value) return true;
+    if (is_in_printf && value.is_string()) bytes += value.get_ref<const std::string&>().size() + 1;
+    if (bytes > limits.most_output_mib << 20U)
+      fail("{}: it is to print more than the limit of {} MiB; raise that with --max-output", name,
+           limits.most_output_mib);
+    return false;
+  };
+  if (contains(json, "\"printf\"")) std::ignore = Json::parse(json, count, false, true);
 }
 
 }  // namespace clrepro

@@ -105,11 +105,10 @@ void Snapshot::save_inputs() {
   std::call_once(inputs_saved_, [this] {
     attempt(launch_.obstacle, [this] {
       for (std::string& read : inputs_.contents) {
+        if (holds_pointer(read)) throw Obstacle(kPointerObstacle);
+        launch_.inputs.push_back(journal_->add_data(read));
         // To check the host code, the inputs are held against the outputs.
-        const std::string moved = checks_host() ? std::string() : std::move(read);
-        const std::string& content = checks_host() ? read : moved;
-        if (holds_pointer(content)) throw Obstacle(kPointerObstacle);
-        launch_.inputs.push_back(journal_->add_data(content));
+        if (!checks_host()) std::string().swap(read);
       }
     });
     journal_->add(launch_);

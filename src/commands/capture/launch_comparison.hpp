@@ -10,7 +10,7 @@ namespace clrepro {
 /// their number.
 class LaunchComparison {
  public:
-  LaunchComparison(Bundler& bundler);
+  explicit LaunchComparison(Bundler& bundler);
 
   /// False when no later launch is wanted.
   bool take(const Trace& trace, SavedLaunch launch);

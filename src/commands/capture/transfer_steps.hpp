@@ -15,7 +15,7 @@ class TransferSteps {
   Action action_of(std::uint64_t command, const SeenTransfer& transfer);
   Action action_of(const SeenFill& fill);
   /// `unmap` is 0 when the range does not hold it.
-  Map action_of(std::uint64_t command, const SeenMap& map, std::uint64_t unmap);
+  Map action_of(std::uint64_t command, const SeenMap& seen, std::uint64_t unmap);
 
  private:
   void use(const SeenPlace& place, std::initializer_list<std::size_t> amounts);

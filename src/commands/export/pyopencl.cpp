@@ -157,7 +157,7 @@ class PythonWriter {
   }
 
   std::string stored(const Memory& memory, const Data& data, std::size_t lane_count) {
-    const std::string lanes = values(data, memory.type.scalar, lane_count, memory.name);
+    std::string lanes = values(data, memory.type.scalar, lane_count, memory.name);
     if (memory.type.lanes == memory.type.stored_lanes) return lanes;
     return fmt::format("np.pad({}.reshape(-1, 3), ((0, 0), (0, 1))).ravel()", lanes);
   }

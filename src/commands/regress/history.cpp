@@ -19,6 +19,7 @@ std::vector<ColumnNumbers> split_by(const std::vector<Column>& all, const Column
   std::map<std::string, ColumnNumbers> by_fact;
   for (const std::size_t number : numbers) by_fact[fact(all[number])].push_back(number);
   std::vector<ColumnNumbers> groups;
+  groups.reserve(by_fact.size());
   for (auto& [value, group] : by_fact) groups.push_back(std::move(group));
   return groups;
 }

@@ -142,7 +142,8 @@ VersionsResult compare_on(Case& subject, const std::vector<const Variant*>& vari
     result.telling_runs = {std::move(runs[*telling])};
     contenders[*telling].session->add_environments(subject, result.telling_runs);
   }
-  std::ranges::stable_partition(result.table.rows, [&](const VersionRow& row) { return row.family == leading; });
+  std::stable_partition(result.table.rows.begin(), result.table.rows.end(),
+                        [&](const VersionRow& row) { return row.family == leading; });
   return result;
 }
 

@@ -32,8 +32,9 @@ void stop_for_debugger(std::uint64_t /*seconds*/) {
   refuse("gdb");
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): as on Linux
 void run_interactively(Strings /*arguments*/, const Variables& /*variables*/,
-                       const std::function<void()>& /*meanwhile*/) {  // NOLINT(performance-unnecessary-value-param)
+                       const std::function<void()>& /*meanwhile*/) {
   refuse("gdb");
 }
 

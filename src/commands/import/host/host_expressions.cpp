@@ -80,7 +80,7 @@ HostValue HostReader::value_of(const HostExpression& expression) {
     case Term::prefix:
     case Term::postfix: return value_of_prefix(expression);
     case Term::binary: {
-      const HostValue left = evaluate(parts[0]);
+      HostValue left = evaluate(parts[0]);
       if ((text == "&&" || text == "||") && left.truth() == (text == "||")) return left;
       HostValue result = value_of_binary(text, left, evaluate(parts[1]));
       // What goes into a string stream stays there.
