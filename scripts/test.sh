@@ -9,4 +9,4 @@ CMAKE_GENERATOR=Ninja cmake -S . -B "$CLREPRO_BUILD" -DCLREPRO_BUILD_TESTS=ON -D
 cmake --build "$CLREPRO_BUILD" --parallel "$(nproc)"
 ctest --test-dir "$CLREPRO_BUILD" --output-on-failure
 # The system's Python is the one that sees the distribution's pytest.
-/usr/bin/python3 -m pytest --numprocesses 2 tests/system "$@"
+/usr/bin/python3 -m pytest --numprocesses 2 tests/system -m "not slow" "$@"

@@ -9,6 +9,16 @@ import pytest
 
 from support import BUILD, OTHER_VERSION, ROOT, Clrepro, Drivers, write_case
 
+# A third of the time. scripts/test.sh leaves them out, and .ci/run adds them with `-m slow`.
+SLOW = ("compile-hang", "assert-helper", "test_every_case_has_the_outcome", "[driver-", "test_a_hang_in_a_child")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if any(part in item.name for part in SLOW):
+            item.add_marker("slow")
+
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item, call):

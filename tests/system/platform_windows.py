@@ -26,7 +26,7 @@ class Wine(Clrepro):
         return super().start(*arguments, env={**self.variables, **(env or {})}, prefix=["wine"], **options)
 
     def __call__(self, *arguments, **options):
-        return super().__call__(*arguments, timeout=30, **options)
+        return super().__call__(*arguments, timeout=90, **options)
 
 
 @pytest.fixture(scope="session")

@@ -153,6 +153,10 @@ class Reducer {
     return {};
   }
 
+  bool is_short_enough() const {
+    return settings_.short_enough_lines > 0 && extent_of(search_->best().subject).lines <= settings_.short_enough_lines;
+  }
+
   void run_own_passes() {
     const std::vector<Pass> host = host_passes([this](const Case& prefix) { return snapshot(prefix); });
     for (bool kept = true; kept;) {
@@ -161,6 +165,11 @@ class Reducer {
       // Most of a small launch's time is the compiler's, and then it is the code that makes each try slow.
       if (is_large(search_->best().subject)) kept |= run_all(size_passes());
       kept |= run_all(statement_passes());
+      if (is_short_enough()) {
+        // Further rounds would double the time for a line or two.
+        for (const auto& passes : {size_passes(), expression_passes(), dead_code_passes(), host}) run_all(passes);
+        return;
+      }
       if (!kept) kept = run_all(size_passes());
       if (!kept) kept = run_all(expression_passes());
     }
@@ -174,7 +183,7 @@ class Reducer {
       const std::size_t kept = search_->counts().kept;
       activity_ = search_->best().subject.variants[0].program.is_il() ? "spirv-reduce" : "C-Vise";
       for (const auto tool : {reduce_with_cvise, reduce_with_spirv_reduce}) {
-        if (extent_of(search_->best().subject).lines <= settings_.short_enough_lines) break;
+        if (is_short_enough()) break;
         if (const auto note = tool(*search_, settings_.run.runner.sandbox, deadline_);
             note && !has(result.notes, *note))
           result.notes.push_back(*note);

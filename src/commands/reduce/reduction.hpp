@@ -14,7 +14,7 @@ struct ReduceSettings {
   std::optional<std::size_t> jobs;
   std::optional<double> budget_seconds;
   std::optional<DeviceIdentity> wanted_device;  ///< taken when `run` names none
-  std::size_t short_enough_lines = 0;           ///< outside reducers are started only for a longer program
+  std::size_t short_enough_lines = 0;           ///< a program this short gets one more round, and no outside reducer
 };
 
 enum class ReductionEnd { finished, budget, interrupted, device_lost };
