@@ -20,7 +20,7 @@ PARSING_FLAGS = ("-D", "-I", "-std=")
 def flags_by_source(build: Path, keeps_shared_headers: bool = False) -> dict[Path, list[str]]:
     """The flags that affect parsing, for each source that the build compiles, alone or in a unity file."""
     # Precompiled headers fit only the build's own compiler, with the flags that they were made with.
-    starts = (*PARSING_FLAGS, "-O", "-f", "-include") if keeps_shared_headers else PARSING_FLAGS
+    starts = (*PARSING_FLAGS, "-O", "-f", "-pthread", "-include") if keeps_shared_headers else PARSING_FLAGS
     found = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])

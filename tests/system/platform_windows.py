@@ -131,7 +131,7 @@ def test_the_stand_alone_program_outlives_a_fault(windows, clrepro, make_case, f
 
 def test_bundles_go_both_ways(windows, clrepro, make_case, pocl, tmp_path):
     make_case("случай 例", expected={"memory": {"out": {"fill": 1}}})
-    assert "バグ.zip" in windows("pack", ".\\случай 例", "-o", "バグ.zip", code=0).stdout
+    assert "バグ.zip" in windows("pack", ".\\случай 例", "-o", "バグ.zip", code=0).stderr
     files = bundle_files(tmp_path / "バグ.zip")
     assert b"Windows" in files["README.md"]
     assert not [name for name, content in files.items() if re.search(rb"(?i)margarethe|users[/\\]", content)]
