@@ -1,5 +1,6 @@
 #include "layer/watched_command.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "layer/mistakes.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "commands/capture/captured_program.hpp"
+#include "model/check.hpp"
 
 namespace clrepro {
 
