@@ -10,36 +10,27 @@
 
 // The worker is compiled as if these came from a DLL, so it calls each through its __imp_ pointer. One that is missing
 // here is an error of the link.
-#define CLREPRO_OPENCL_FUNCTIONS(X)                                                                                    \
-  X(clBuildProgram)                                                                                                    \
-  X(clCompileProgram)                                                                                                  \
-  X(clCreateBuffer)                                                                                                    \
-  X(clCreateCommandQueue)                                                                                              \
-  X(clCreateCommandQueueWithProperties) X(clCreateContext) X(clCreateImage) X(clCreateImage2D) X(clCreateImage3D)      \
-      X(clCreateKernel) X(clCreateProgramWithBinary) X(clCreateProgramWithIL) X(clCreateProgramWithSource) X(          \
-          clCreateSampler) X(clCreateSubBuffer) X(clCreateSubDevices) X(clCreateUserEvent)                             \
-          X(clEnqueueBarrierWithWaitList) X(clEnqueueCopyBuffer) X(clEnqueueCopyBufferRect) X(                         \
-              clEnqueueCopyBufferToImage) X(clEnqueueCopyImage) X(clEnqueueCopyImageToBuffer) X(clEnqueueFillBuffer)   \
-              X(clEnqueueMapBuffer) X(clEnqueueMapImage) X(clEnqueueMarkerWithWaitList) X(clEnqueueNDRangeKernel)      \
-                  X(clEnqueueReadBuffer) X(clEnqueueReadBufferRect) X(clEnqueueReadImage) X(clEnqueueSVMMap)           \
-                      X(clEnqueueSVMMemFill) X(clEnqueueSVMMemcpy) X(clEnqueueSVMUnmap) X(clEnqueueUnmapMemObject) X(  \
-                          clEnqueueWriteBuffer) X(clEnqueueWriteBufferRect) X(clEnqueueWriteImage) X(clFinish)         \
-                          X(clFlush) X(clGetDeviceIDs) X(clGetDeviceInfo) X(clGetEventInfo) X(clGetEventProfilingInfo) \
-                              X(clGetExtensionFunctionAddress) X(clGetExtensionFunctionAddressForPlatform)             \
-                                  X(clGetKernelArgInfo) X(clGetKernelInfo) X(clGetKernelSubGroupInfo)                  \
-                                      X(clGetKernelWorkGroupInfo) X(clGetPlatformIDs) X(clGetPlatformInfo)             \
-                                          X(clGetProgramBuildInfo) X(clGetProgramInfo) X(clGetSupportedImageFormats)   \
-                                              X(clLinkProgram) X(clReleaseCommandQueue) X(clReleaseContext)            \
-                                                  X(clReleaseDevice) X(clReleaseEvent) X(clReleaseKernel)              \
-                                                      X(clReleaseMemObject) X(clReleaseProgram) X(clReleaseSampler)    \
-                                                          X(clRetainCommandQueue) X(clRetainContext) X(clRetainDevice) \
-                                                              X(clRetainEvent) X(clRetainKernel) X(clRetainMemObject)  \
-                                                                  X(clRetainProgram) X(clRetainSampler) X(clSVMAlloc)  \
-                                                                      X(clSVMFree) X(clSetEventCallback)               \
-                                                                          X(clSetKernelArg)                            \
-                                                                              X(clSetKernelArgSVMPointer)              \
-                                                                                  X(clSetUserEventStatus)              \
-                                                                                      X(clWaitForEvents)
+// clang-format off
+#define CLREPRO_OPENCL_FUNCTIONS(X) \
+  X(clBuildProgram) X(clCompileProgram) X(clCreateBuffer) X(clCreateCommandQueue) \
+  X(clCreateCommandQueueWithProperties) X(clCreateContext) X(clCreateImage) X(clCreateImage2D) X(clCreateImage3D) \
+  X(clCreateKernel) X(clCreateProgramWithBinary) X(clCreateProgramWithIL) X(clCreateProgramWithSource) \
+  X(clCreateSampler) X(clCreateSubBuffer) X(clCreateSubDevices) X(clCreateUserEvent) X(clEnqueueBarrierWithWaitList) \
+  X(clEnqueueCopyBuffer) X(clEnqueueCopyBufferRect) X(clEnqueueCopyBufferToImage) X(clEnqueueCopyImage) \
+  X(clEnqueueCopyImageToBuffer) X(clEnqueueFillBuffer) X(clEnqueueMapBuffer) X(clEnqueueMapImage) \
+  X(clEnqueueMarkerWithWaitList) X(clEnqueueNDRangeKernel) X(clEnqueueReadBuffer) X(clEnqueueReadBufferRect) \
+  X(clEnqueueReadImage) X(clEnqueueSVMMap) X(clEnqueueSVMMemFill) X(clEnqueueSVMMemcpy) X(clEnqueueSVMUnmap) \
+  X(clEnqueueUnmapMemObject) X(clEnqueueWriteBuffer) X(clEnqueueWriteBufferRect) X(clEnqueueWriteImage) X(clFinish) \
+  X(clFlush) X(clGetDeviceIDs) X(clGetDeviceInfo) X(clGetEventInfo) X(clGetEventProfilingInfo) \
+  X(clGetExtensionFunctionAddress) X(clGetExtensionFunctionAddressForPlatform) X(clGetKernelArgInfo) \
+  X(clGetKernelInfo) X(clGetKernelSubGroupInfo) X(clGetKernelWorkGroupInfo) X(clGetPlatformIDs) X(clGetPlatformInfo) \
+  X(clGetProgramBuildInfo) X(clGetProgramInfo) X(clGetSupportedImageFormats) X(clLinkProgram) \
+  X(clReleaseCommandQueue) X(clReleaseContext) X(clReleaseDevice) X(clReleaseEvent) X(clReleaseKernel) \
+  X(clReleaseMemObject) X(clReleaseProgram) X(clReleaseSampler) X(clRetainCommandQueue) X(clRetainContext) \
+  X(clRetainDevice) X(clRetainEvent) X(clRetainKernel) X(clRetainMemObject) X(clRetainProgram) X(clRetainSampler) \
+  X(clSVMAlloc) X(clSVMFree) X(clSetEventCallback) X(clSetKernelArg) X(clSetKernelArgSVMPointer) \
+  X(clSetUserEventStatus) X(clWaitForEvents)
+// clang-format on
 
 #define CLREPRO_POINTER(name) void* __imp_##name = nullptr;
 extern "C" {
