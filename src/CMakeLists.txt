@@ -129,7 +129,7 @@ set_source_files_properties(util/sha256.cpp util/pattern.cpp util/encoding_icu.c
                             source/source_text.cpp source/c_lexer.cpp source/build_options.cpp source/include_walker.cpp
                             os/linux/unwinder.cpp os/linux/debug_lines.cpp
                             os/linux/supervised_process.cpp os/linux/child.cpp os/linux/packages.cpp
-                            os/linux/debug_lines.cpp os/run_program.cpp
+                            os/run_program.cpp
                             os/windows/child.cpp worker/opencl/windows/own_loader.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -23,9 +23,9 @@ constexpr const char* kOverview = R"(Examples:
 Exit codes: 0 passed or made, 1 the case failed, 2 wrong call or input, 3 clrepro failed, 125 cannot run here.)";
 
 void refuse_what_needs_linux(const Strings& words) {
-  for (const std::string& word : words) {
-    const bool is_command = word == words[std::min<std::size_t>(1, words.size() - 1)] && has(kLinuxCommands, word);
-    if (is_command || word == "--triage" || word == "--gdb")
+  for (std::size_t index = 1; index < words.size(); ++index) {
+    const std::string& word = words[index];
+    if ((index == 1 && has(kLinuxCommands, word)) || word == "--triage" || word == "--gdb")
       fail("{} is not available on Windows. Make a bundle with `clrepro pack`; it can be triaged on Linux or WSL",
            word);
   }

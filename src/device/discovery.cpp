@@ -90,7 +90,7 @@ std::vector<Driver> find_listed_drivers(const Strings& paths, Api api) {
   if (!paths.empty()) return api == Api::opencl ? find_drivers(paths) : find_level_zero_drivers(paths);
   std::vector<Driver> drivers = find_drivers({});
   // Who sets OCL_ICD_VENDORS wants to be rid of the installed drivers.
-  const bool hides_installed = api == Api::opencl && !variable("OCL_ICD_VENDORS").empty();
+  const bool hides_installed = api == Api::opencl && !chosen_vendors().empty();
   for (const Driver& driver : find_level_zero_drivers({})) {
     if (!hides_installed || !driver.may_be_absent) drivers.push_back(driver);
   }
@@ -98,9 +98,11 @@ std::vector<Driver> find_listed_drivers(const Strings& paths, Api api) {
 }
 
 std::optional<Driver> find_oclgrind() {
-  std::vector<fs::path> prefixes{"/usr", "/usr/local"};
+  std::vector<fs::path> prefixes;
   if (const auto program = find_program("oclgrind"))
-    prefixes.insert(prefixes.begin(), real_path(*program).parent_path().parent_path());
+    prefixes.push_back(real_path(*program).parent_path().parent_path());
+  prefixes.emplace_back("/usr");
+  prefixes.emplace_back("/usr/local");
   for (const fs::path& prefix : prefixes) {
     for (const char* folder : {"lib/oclgrind", "lib", "lib64"}) {
       const fs::path library = prefix / folder / "liboclgrind-rt-icd.so";

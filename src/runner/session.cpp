@@ -5,7 +5,7 @@
 #include "device/checker_device.hpp"
 #include "device/recorded_driver.hpp"
 #include "judge/caveats.hpp"
-#include "os/process.hpp"
+#include "os/installed_drivers.hpp"
 #include "runner/level_zero_program.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
@@ -64,7 +64,7 @@ std::vector<Driver> drivers_to_survey(const RunSettings& settings, Api api) {
 
 /// Who names a device or sets OCL_ICD_VENDORS has chosen, and must not get another driver for being the recorded one.
 bool may_look_further(const RunSettings& settings, const Survey& survey, const DeviceIdentity& wanted) {
-  const bool has_chosen = !settings.icds.empty() || !settings.devices.empty() || !variable("OCL_ICD_VENDORS").empty();
+  const bool has_chosen = !settings.icds.empty() || !settings.devices.empty() || !chosen_vendors().empty();
   return !has_chosen && std::ranges::none_of(survey.devices, [&](const Device& device) {
     return is_same_build(device.identity, wanted);
   });

@@ -5,14 +5,11 @@
 #include "os/process.hpp"
 
 namespace clrepro {
-namespace {
 
 std::string chosen_vendors() {
   const std::string vendors = variable("OCL_ICD_VENDORS");
   return vendors.empty() ? variable("OPENCL_VENDOR_PATH") : vendors;
 }
-
-}  // namespace
 
 Strings registered_drivers() {
   Strings places = split(variable("OCL_ICD_FILENAMES"), kPathListSeparator);

@@ -65,6 +65,10 @@ std::vector<RegistryValues> software_components() {
   return devices_of_class("{5c4c3332-344d-483c-8739-259e934c9cc8}");
 }
 
+std::string chosen_vendors() {
+  return "";  // Windows' loader has no such variable
+}
+
 Strings registered_drivers() {
   Strings libraries;
   for (auto devices : {display_adapters(), software_components()}) {
