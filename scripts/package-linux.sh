@@ -7,7 +7,7 @@ output=$(realpath -m "$1")
 cd "$(dirname "$0")/.."
 prefix=${XDG_CACHE_HOME:-$HOME/.cache}/clrepro-linux
 
-scripts/install-packages.sh build
+scripts/install-packages.sh build checker
 scripts/linux-libraries.sh "$prefix" build-portable
 cmake --build build-portable --target clrepro --parallel "$(nproc)"
 
@@ -36,7 +36,9 @@ newest=$(find "$stage"/{bin,lib,libexec} -type f -exec objdump -T {} + | grep -o
 [ "${newest#GLIBC_2.}" -le 28 ] || { echo "A file of the package needs $newest." >&2 && exit 1; }
 scripts/copy-licences.py "$prefix" "$stage/share/doc/clrepro/licences" "$stage"/lib/clrepro/* "$helpers"/loader/* \
   json.hpp CLI.hpp libSPIRV-Tools.a
-for package in libkainjow-mustache-dev libboost-context-dev; do
+# `drivers add checker` gets clang and LLVM from conda-forge, which has no libclc.
+cp -L /usr/lib/clc/nvptx64--.bc "$helpers/libclc.bc"
+for package in libkainjow-mustache-dev libboost-context-dev libclc-15; do
   cp "/usr/share/doc/$package/copyright" "$stage/share/doc/clrepro/licences/$package.txt"
 done
 

@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/driver_options.hpp"
 #include "commands/drivers/driver_changes.hpp"
+#include "device/checker_device.hpp"
 #include "device/discovery.hpp"
 #include "judge/wording.hpp"
 #include "report/run_view.hpp"
@@ -29,6 +30,10 @@ Json added_driver_json(const AddedDriver& driver) {
           {"missing", driver.is_missing()}};
 }
 
+Json checker_tools_json(const CheckerTools& tools) {
+  return {{"name", kCheckerName}, {"llvm", tools.llvm_version}, {"path", tools.folder.string()}};
+}
+
 int list_added(Console& console) {
   Json list = Json::array();
   std::vector<Strings> rows{{"name", "from", "path"}};
@@ -37,15 +42,35 @@ int list_added(Console& console) {
     rows.push_back({driver.name.text(), driver.is_own_build() ? "your build" : "conda-forge",
                     driver.is_missing() ? driver.path + " (missing)" : driver.path});
   }
+  const auto tools = added_checker_tools();
+  if (tools) rows.push_back({kCheckerName, "conda-forge", tools->folder.string()});
   if (console.json) {
-    console.print_json({{"folder", added_drivers_folder().string()}, {"drivers", list}});
+    console.print_json({{"folder", added_drivers_folder().string()},
+                        {"drivers", list},
+                        {"checker", tools ? checker_tools_json(*tools) : Json()}});
   } else {
-    console.print_template("drivers.txt", {{"table", list.empty() ? "" : table_text(rows)}});
+    console.print_template("drivers.txt", {{"table", rows.size() == 1 ? "" : table_text(rows)}});
+  }
+  return kExitPassed;
+}
+
+int add_checker(Console& console) {
+  const Json document = checker_tools_json(install_checker_tools(change_listener(console)));
+  console.progress.show("trying the checker");
+  const Case trivial = control_case();
+  const Run run = Runner({.sandbox = Sandbox::none()}).run(trivial, trivial.variants[0], checker_device(), {});
+  if (run.outcome != Outcome::pass)
+    fail<CannotRunError>("clang and LLVM were added, but the checker does not work yet: {}", describe(run));
+  if (console.json) {
+    console.print_json(document);
+  } else {
+    console.print_template("drivers.txt", {{"checker", document}});
   }
   return kExitPassed;
 }
 
 int add_one(Console& console, const DriversOptions& options) {
+  if (options.name == kCheckerName && options.path.empty()) return add_checker(console);
   const AddedDriver driver = options.path.empty() ? install_drivers({options.name}, change_listener(console)).at(0)
                                                   : add_own_build(options.name, options.path);
   const std::string name = driver.name.text();
@@ -65,9 +90,14 @@ int add_one(Console& console, const DriversOptions& options) {
 }
 
 int remove_some(Console& console, const DriversOptions& options) {
-  for (const std::string& name : options.names) added_driver_named(name);
+  for (const std::string& name : options.names) {
+    if (name != kCheckerName) added_driver_named(name);
+  }
   Json removed = Json::array();
-  for (const std::string& name : options.names) removed.push_back(added_driver_json(remove_driver(name)));
+  for (const std::string& name : options.names) {
+    removed.push_back(name == kCheckerName ? checker_tools_json(remove_checker_tools())
+                                           : added_driver_json(remove_driver(name)));
+  }
   if (console.json) console.print_json({{"removed", removed}});
   if (!console.json) console.note(fmt::format("Removed {}.", join(options.names, ", ")));
   return kExitPassed;
@@ -78,7 +108,8 @@ int remove_some(Console& console, const DriversOptions& options) {
 void add_drivers_command(CLI::App& app, Console& console) {
   const auto options = std::make_shared<DriversOptions>();
   const Strings adding{"clrepro drivers add pocl@6.0", "clrepro drivers add intel@2024.2.1",
-                       "clrepro drivers add pocl@latest", "clrepro drivers add pocl@7.2-dev build/libpocl.so"};
+                       "clrepro drivers add pocl@latest", "clrepro drivers add pocl@7.2-dev build/libpocl.so",
+                       "clrepro drivers add checker"};
   CLI::App& command =
       add_command(app, console, "drivers", "Keep other drivers and versions at hand, for --driver and `versions`",
                   {"clrepro drivers list", adding[0], adding[3], "clrepro drivers remove pocl@6.0"}, {});
@@ -90,7 +121,7 @@ void add_drivers_command(CLI::App& app, Console& console) {
               [&console] { return list_added(console); });
   CLI::App& add = add_command(command, console, "add", "Install a driver from conda-forge, or name a build of your own",
                               adding, [&console, options] { return add_one(console, *options); });
-  add.add_option("NAME", options->name, "pocl@VERSION or intel@VERSION; with PATH, any name")
+  add.add_option("NAME", options->name, "pocl@VERSION, intel@VERSION, or checker for its LLVM; with PATH, any name")
       ->required()
       ->type_name("");
   add.add_option("PATH", options->path, "Your build's library, .icd file or vendors folder")->type_name("");

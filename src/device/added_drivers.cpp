@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "model/check.hpp"
 #include "os/process.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
@@ -85,12 +86,24 @@ std::optional<AddedDriver> find_added_driver(const std::string& name) {
 
 AddedDriver added_driver_named(const std::string& name) {
   if (auto driver = find_added_driver(name)) return std::move(*driver);
+  if (name == kCheckerName)
+    fail("the checker is a device, and not a driver. To run a case on it, use --device checker");
   Strings names;
   for (const AddedDriver& driver : added_drivers()) names.push_back(driver.name.text());
   const bool can_be_installed = family_named(DriverName::parse(name).family) != nullptr;
   fail("no driver named {} has been added. {} To add it: clrepro drivers add {}{}", name,
        names.empty() ? "There are none yet." : fmt::format("There are: {}.", join(names, ", ")), name,
        can_be_installed ? "" : " PATH");
+}
+
+std::optional<CheckerTools> checker_tools_in(const fs::path& folder) {
+  const std::string version = installed_version(folder, fmt::format("clang-{}", kCheckerLlvm));
+  return version.empty() ? std::nullopt : std::optional(CheckerTools{folder, version});
+}
+
+std::optional<CheckerTools> added_checker_tools() {
+  const fs::path folder = added_drivers_folder() / kCheckerName;
+  return is_file(unfinished_mark(folder)) ? std::nullopt : checker_tools_in(folder);
 }
 
 }  // namespace clrepro

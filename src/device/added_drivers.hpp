@@ -22,6 +22,12 @@ struct AddedDriver {
   const std::string& usable_path() const;
 };
 
+/// The clang and LLVM that `drivers add checker` has installed, in a folder among the drivers'.
+struct CheckerTools {
+  fs::path folder;
+  std::string llvm_version;
+};
+
 /// In the folder of a build of one's own, this file holds the build's path.
 constexpr const char* kOwnBuildFile = "own-build";
 
@@ -38,5 +44,9 @@ std::vector<AddedDriver> added_drivers();
 std::optional<AddedDriver> find_added_driver(const std::string& name);
 /// The same, but a UserError that says how to add it when there is none.
 AddedDriver added_driver_named(const std::string& name);
+
+/// Whether or not the folder is finished.
+std::optional<CheckerTools> checker_tools_in(const fs::path& folder);
+std::optional<CheckerTools> added_checker_tools();
 
 }  // namespace clrepro

@@ -17,6 +17,12 @@ namespace clrepro {
 
 constexpr const char* kCheckerName = "checker";
 constexpr const char* kCheckerPlatform = "clrepro";
+/// Tells the worker the prefix in which `drivers add checker` has installed clang and LLVM.
+constexpr const char* kCheckerToolsVariable = "CLREPRO_CHECKER_TOOLS";
+/// The version that it installs. It is the oldest that the checker takes, and the one that it is measured with.
+constexpr unsigned kCheckerLlvm = 15;
+/// conda-forge has no libclc, so the Linux tarball carries this file of it beside the worker.
+constexpr const char* kPackagedLibclc = "libclc.bc";
 
 /// Which product of `a * b + c * d` is fused with the sum. A sum with one product is fused under `left` and `right`.
 enum class Contraction { none, left, right, by_site };

@@ -23,20 +23,6 @@ namespace {
 constexpr double kBinarySeconds = 20;
 constexpr std::size_t kKeptWorkersPerDriver = 4;
 
-/// A case that every working set-up passes.
-Case control_case() {
-  constexpr std::size_t kItems = 16;
-  Variant variant;
-  variant.memory = {{"out", {Scalar::i32}, kItems}};
-  variant.steps = {{Launch{"trivial", {kItems}, {}, {}, {MemoryArgument{"out"}}}}};
-  variant.expected.memory = {{"out", 0, kItems, RangeValues{1, 3}}};
-  Case control{"trivial kernel"};
-  control.variants = {variant};
-  control.files["kernel.cl"] =
-      Blob("kernel void trivial(global int *out) { out[get_global_id(0)] = 3 * get_global_id(0) + 1; }\n");
-  return control;
-}
-
 std::string device_key(const Device& device) {
   return fmt::format("{} {} {}", device.platform_index, device.device_index, device.driver.library);
 }
@@ -56,6 +42,19 @@ Run in_place_of(const Run& blank, Run listing) {
 }
 
 }  // namespace
+
+Case control_case() {
+  constexpr std::size_t kItems = 16;
+  Variant variant;
+  variant.memory = {{"out", {Scalar::i32}, kItems}};
+  variant.steps = {{Launch{"trivial", {kItems}, {}, {}, {MemoryArgument{"out"}}}}};
+  variant.expected.memory = {{"out", 0, kItems, RangeValues{1, 3}}};
+  Case control{"trivial kernel"};
+  control.variants = {variant};
+  control.files["kernel.cl"] =
+      Blob("kernel void trivial(global int *out) { out[get_global_id(0)] = 3 * get_global_id(0) + 1; }\n");
+  return control;
+}
 
 Runner::Known& Runner::known(const Device& device, const DriverVariables& variables) {
   return known_[{device_key(device), variables}];

@@ -8,6 +8,9 @@
 
 namespace clrepro {
 
+/// A case that every working set-up passes.
+Case control_case();
+
 /// Runs variants on devices, each in a worker of its own unless the options keep one. One thread uses one Runner.
 class Runner {
  public:

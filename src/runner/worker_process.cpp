@@ -2,6 +2,7 @@
 
 #include <regex>
 
+#include "device/added_drivers.hpp"
 #include "device/discovery.hpp"
 #include "os/platform.hpp"
 #include "sandbox/installed_helper.hpp"
@@ -47,6 +48,17 @@ bool replaces_loader(const Driver& driver) {
   return !kIsWindows && fs::path(driver.library).filename().string().starts_with("libOpenCL.so");
 }
 
+/// Tells the worker where the checker's tools are, if they are not the system's, and lets it read them.
+SandboxRules offer_checker_tools(Variables& variables) {
+  SandboxRules rules{.readable = {(installed_helper("clrepro-worker").parent_path() / kPackagedLibclc).string()}};
+  variables.erase(kCheckerToolsVariable);
+  if (const auto tools = added_checker_tools()) {
+    variables[kCheckerToolsVariable] = tools->folder.string();
+    rules.readable.push_back(tools->folder.string());
+  }
+  return rules;
+}
+
 Command worker_command(const Driver& driver, const RunnerSettings& settings, const fs::path& scratch) {
   for (const char* folder : {"vendors", "tmp", "cache"}) fs::create_directory(scratch / folder);
   Variables variables = driver.variables;
@@ -65,9 +77,10 @@ Command worker_command(const Driver& driver, const RunnerSettings& settings, con
   variables.merge(worker_variables(std::move(inherited), scratch, settings.keep_caches && !sandbox.confines()));
   add_own_loader(variables);
   if (replaces_loader(driver)) variables["LD_PRELOAD"] = trim(variables["LD_PRELOAD"] + " " + driver.library);
+  const SandboxRules more = driver.is_checker ? offer_checker_tools(variables) : SandboxRules{};
   const std::string role = driver.is_checker ? kCheckerName : name_of(driver.api);
   return sandbox.apply({{installed_helper("clrepro-worker"), CLREPRO_VERSION, role}, variables, scratch}, scratch,
-                       driver.library);
+                       driver.library, more);
 }
 
 std::shared_ptr<WorkerTrace> start_trace(const Driver& driver, const RunnerSettings& settings) {

@@ -91,6 +91,25 @@ def test_add_says_the_size_and_remove_leaves_nothing(clrepro, channel, env, name
     assert list(env["CLREPRO_DRIVERS"].iterdir()) == []
 
 
+def test_the_checker_gets_its_tools_from_conda_forge(clrepro, make_case, need_program, archive, tmp_path):
+    """With the real micromamba, and no clang on PATH. A bundle runs in the sandbox."""
+    env = {"CLREPRO_DRIVERS": tmp_path / "added", "PATH": tmp_path / "bin"}
+    env["PATH"].mkdir()
+    (env["PATH"] / "micromamba").symlink_to(need_program("micromamba"))
+    clrepro("pack", make_case(), "--no-run", "-o", "case.zip", code=0)
+    before = clrepro("run", "case.zip", "--device", "checker", env=env, code=125)
+    assert "`clrepro drivers add checker`" in " ".join((before.stdout + before.stderr).split())
+    added = clrepro("drivers", "add", "checker", env=env, code=0)
+    assert "to download" in added.stderr and "LLVM 15" in added.stdout
+    for case in ("case.zip", archive / "spirv-early-exit-search"):
+        clrepro("run", case, "--device", "checker", env=env, code=0)
+    listed = clrepro.json("drivers", "list", env=env, code=0)
+    assert listed["drivers"] == [] and listed["checker"]["llvm"].startswith("15.")
+    assert "--device checker" in clrepro("run", "case.zip", "--driver", "checker", env=env, code=2).stderr
+    clrepro("drivers", "remove", "checker", env=env, code=0)
+    assert list(env["CLREPRO_DRIVERS"].iterdir()) == []
+
+
 def test_what_cannot_be_added_says_why(clrepro, channel, env, names, oclgrind):
     assert "3.1, 6.0, 10.1" in clrepro("drivers", "add", "pocl@4.2", env=env, code=2).stderr
     assert "pocl and intel" in clrepro("drivers", "add", "nvidia@580", env=env, code=2).stderr

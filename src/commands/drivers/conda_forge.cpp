@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "model/check.hpp"
 #include "os/process.hpp"
 #include "util/error.hpp"
 #include "util/json.hpp"
@@ -13,16 +14,17 @@ namespace {
 
 const JsonOrigin kMicromambasAnswer{"micromamba's answer", [](const std::string&) { return std::size_t{1}; }};
 
-ProgramResult run_micromamba(Strings arguments) {
+ProgramResult run_micromamba(Strings arguments, const Strings& packages) {
   constexpr double kLongestDownloadSeconds = 4 * 3600;
   const auto program = find_program("micromamba");
   if (!program) {
     fail<CannotRunError>(
-        "installing a driver needs micromamba, which is not on PATH. It is one file and needs no root; "
+        "installing from conda-forge needs micromamba, which is not on PATH. It is one file and needs no root; "
         "its manual, at mamba.readthedocs.io, says how to get it");
   }
   arguments.insert(arguments.begin(), program->string());
-  arguments.insert(arguments.end() - 1, {"--override-channels", "--channel", "conda-forge"});
+  arguments.insert(arguments.end(), {"--override-channels", "--channel", "conda-forge"});
+  arguments.insert(arguments.end(), packages.begin(), packages.end());
   return run_program({std::move(arguments)}, kLongestDownloadSeconds);
 }
 
@@ -31,37 +33,58 @@ ProgramResult run_micromamba(Strings arguments) {
                        shorten(last_lines(trim(result.errors).empty() ? result.output : result.errors, 8), 2000));
 }
 
+ProgramResult dry_run(const Strings& packages) {
+  const ScratchDirectory nowhere;
+  return run_micromamba({"create", "--dry-run", "--json", "--yes", "--prefix", (nowhere.path() / "prefix").string()},
+                        packages);
+}
+
+/// `package` gives the plan its version and licence.
+InstallPlan read_plan(const ProgramResult& dry, const std::string& family, const std::string& package) {
+  InstallPlan plan{.name = {.family = family}};
+  const Json answer = Json::parse(dry.output, nullptr, false);
+  const JsonNode actions = JsonNode(answer, kMicromambasAnswer).at("actions");
+  for (const JsonNode& linked : actions.at("LINK").items()) {
+    plan.packed_bytes += linked.whole_number_or("size", 0);
+    if (linked.at("name").text() != package) continue;
+    plan.name.version = linked.at("version").text();
+    plan.license = linked.text_or("license");
+  }
+  if (const auto missing = actions.find("FETCH")) {
+    for (const JsonNode& fetched : missing->items()) plan.bytes_to_download += fetched.whole_number_or("size", 0);
+  }
+  plan.packages = {fmt::format("{}=={}", package, plan.name.version)};
+  return plan;
+}
+
 }  // namespace
 
 InstallPlan plan_install(const DriverFamily& family, const DriverName& wanted) {
-  InstallPlan plan{.name = wanted, .package = family.package_of(wanted.version)};
-  const std::string spec = wanted.wants_newest() ? plan.package : fmt::format("{}={}", plan.package, wanted.version);
-  const ScratchDirectory nowhere;
-  const ProgramResult result = run_micromamba(
-      {"create", "--dry-run", "--json", "--yes", "--prefix", (nowhere.path() / "prefix").string(), spec});
+  const std::string package = family.package_of(wanted.version);
+  const ProgramResult result =
+      dry_run({wanted.wants_newest() ? package : fmt::format("{}={}", package, wanted.version)});
   if (!result.status.succeeded()) {
     const Strings offered = offered_versions(family);
     const auto is_taken = [&](const std::string& version) { return wanted.takes({family.name, version}); };
     if (offered.empty() || std::ranges::any_of(offered, is_taken)) fail_with_its_words("plan " + wanted.text(), result);
     fail("conda-forge has no {}. It has these versions: {}", wanted.text(), join(offered, ", "));
   }
-  const Json answer = Json::parse(result.output, nullptr, false);
-  const JsonNode actions = JsonNode(answer, kMicromambasAnswer).at("actions");
-  for (const JsonNode& package : actions.at("LINK").items()) {
-    plan.packed_bytes += package.whole_number_or("size", 0);
-    if (package.at("name").text() != plan.package) continue;
-    plan.name.version = package.at("version").text();
-    plan.license = package.text_or("license");
-  }
-  if (const auto missing = actions.find("FETCH")) {
-    for (const JsonNode& package : missing->items()) plan.bytes_to_download += package.whole_number_or("size", 0);
-  }
+  return read_plan(result, wanted.family, package);
+}
+
+InstallPlan plan_checker_install() {
+  const Strings packages{fmt::format("clang-{}", kCheckerLlvm), fmt::format("llvm-spirv-{}", kCheckerLlvm)};
+  const ProgramResult result = dry_run(packages);
+  if (!result.status.succeeded()) fail_with_its_words("find " + join(packages, " and "), result);
+  InstallPlan plan = read_plan(result, kCheckerName, packages[0]);
+  plan.name.version.clear();
+  plan.packages = packages;
   return plan;
 }
 
 void install_into(const fs::path& prefix, const InstallPlan& plan) {
-  const ProgramResult result = run_micromamba({"create", "--quiet", "--yes", "--prefix", prefix.string(),
-                                               fmt::format("{}=={}", plan.package, plan.name.version)});
+  const ProgramResult result =
+      run_micromamba({"create", "--quiet", "--yes", "--prefix", prefix.string()}, plan.packages);
   if (!result.status.succeeded()) fail_with_its_words("install " + plan.name.text(), result);
 }
 
@@ -69,7 +92,7 @@ Strings offered_versions(const DriverFamily& family) {
   std::map<Version, std::string> in_order;
   for (const std::string& package : {family.package, family.earlier_package}) {
     if (package.empty()) continue;
-    const ProgramResult result = run_micromamba({"search", "--json", package});
+    const ProgramResult result = run_micromamba({"search", "--json"}, {package});
     if (!result.status.succeeded()) fail_with_its_words("list the versions of " + package, result);
     const Json answer = Json::parse(result.output, nullptr, false);
     for (const JsonNode& build : JsonNode(answer, kMicromambasAnswer).at("result").at("pkgs").items()) {

@@ -12,8 +12,8 @@ namespace clrepro {
 
 /// What installing a driver would take. Making one downloads only the channel's index.
 struct InstallPlan {
-  DriverName name;  ///< with the whole version
-  std::string package;
+  DriverName name;   ///< with the whole version
+  Strings packages;  ///< as micromamba takes them
   std::string license;
   std::uint64_t packed_bytes = 0;
   std::uint64_t bytes_to_download = 0;  ///< the rest is in micromamba's cache
@@ -21,6 +21,8 @@ struct InstallPlan {
 
 /// For the newest version that the name takes. A UserError lists the versions when there is none.
 InstallPlan plan_install(const DriverFamily& family, const DriverName& wanted);
+/// For clang and the SPIR-V translator. Its name has no version.
+InstallPlan plan_checker_install();
 void install_into(const fs::path& prefix, const InstallPlan& plan);
 
 /// From the oldest usable one to the newest.

@@ -4,6 +4,7 @@
 
 #include "commands/drivers/conda_forge.hpp"
 #include "device/discovery.hpp"
+#include "model/check.hpp"
 #include "os/append_file.hpp"
 #include "util/error.hpp"
 #include "util/lookup.hpp"
@@ -23,8 +24,8 @@ const DriverFamily& installable_family(const std::string& name) {
   const DriverFamily* family = family_named(parts.family);
   if (family == nullptr || !version.is_in(parts.version)) {
     fail(
-        "{} cannot be installed. conda-forge has pocl and intel, named as in pocl@6.0, intel@2024.2.1 or pocl@latest. "
-        "For a build of your own: clrepro drivers add NAME PATH",
+        "{} cannot be installed. conda-forge has pocl and intel, named as in pocl@6.0, intel@2024.2.1 or pocl@latest, "
+        "and the checker's tools, named checker. For a build of your own: clrepro drivers add NAME PATH",
         name);
   }
   return *family;
@@ -58,17 +59,22 @@ Descriptor lock_and_tidy() {
   return lock;
 }
 
+bool holds_what_was_planned(const fs::path& folder, const InstallPlan& plan) {
+  return plan.name.family == kCheckerName ? checker_tools_in(folder).has_value() : driver_in(folder).has_value();
+}
+
 /// In its final place, since a package writes its own path into its files.
 void install(const InstallPlan& plan) {
   const Descriptor lock = lock_and_tidy();
-  if (added_under(plan.name.text())) return;  // by another process, meanwhile
   const fs::path folder = added_drivers_folder() / plan.name.text();
+  if (holds_what_was_planned(folder, plan)) return;  // by another process, meanwhile
   if (fs::exists(folder)) fail("{} exists, and holds no working driver. Delete it, and try again", folder.string());
   write_file(unfinished_mark(folder), "");
   try {
     install_into(folder, plan);
-    if (!driver_in(folder))
-      fail<CannotRunError>("the package of {} holds no .icd file, so nothing was added", plan.name.text());
+    if (!holds_what_was_planned(folder, plan))
+      fail<CannotRunError>("the package of {} lacks a file that it should have, so nothing was added",
+                           plan.name.text());
   } catch (...) {
     discard(folder);
     throw;
@@ -103,6 +109,26 @@ std::vector<AddedDriver> install_drivers(const Strings& names, const ChangeListe
   return drivers;
 }
 
+CheckerTools install_checker_tools(const ChangeListener& listener) {
+  if (!added_checker_tools()) {
+    listener.on_progress("looking up the checker's tools");
+    const InstallPlan plan = plan_checker_install();
+    listener.on_notice(size_sentence(plan));
+    listener.on_progress("installing the checker's tools");
+    install(plan);
+  }
+  return added_checker_tools().value();
+}
+
+CheckerTools remove_checker_tools() {
+  const Descriptor lock = lock_and_tidy();
+  const auto tools = added_checker_tools();
+  if (!tools) fail("the checker's tools have not been added, so there is nothing to remove");
+  write_file(unfinished_mark(tools->folder), "");
+  discard(tools->folder);
+  return *tools;
+}
+
 Strings versions_worth_trying(const std::string& family) {
   const DriverFamily& known = installable_family(family);
   const Strings offered = offered_versions(known);
@@ -119,6 +145,7 @@ AddedDriver add_own_build(const std::string& name, const std::string& path) {
   static const Pattern plain(R"(^[A-Za-z0-9][A-Za-z0-9._+-]{0,63}(@[A-Za-z0-9._+-]{1,64})?$)");
   if (!plain.is_in(name) || name.ends_with("@latest"))
     fail("\"{}\" cannot name a driver. Use letters, digits and . _ + -, as in my-build or pocl@7.2-dev", name);
+  if (name == kCheckerName) fail("{} is the name of clrepro's own checker. Choose another name", name);
   if (!is_file(path) && !is_folder(path))
     fail("{}: no such file or folder; name the driver's library, its .icd file or a folder of them", path);
   if (path.find_first_of("\r\n") != std::string::npos) fail("the path of a driver cannot hold a line break");

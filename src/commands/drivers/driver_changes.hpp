@@ -18,6 +18,10 @@ struct ChangeListener {
 /// Installs from conda-forge those of these names, such as "pocl@6.0", that are not there yet. Returns them all.
 std::vector<AddedDriver> install_drivers(const Strings& names, const ChangeListener& listener);
 
+/// Installs clang and LLVM for the checker, unless they have been added.
+CheckerTools install_checker_tools(const ChangeListener& listener);
+CheckerTools remove_checker_tools();
+
 /// The names of the versions that `versions --fetch` tries.
 Strings versions_worth_trying(const std::string& family);
 

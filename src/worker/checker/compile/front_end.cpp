@@ -56,8 +56,10 @@ FrontEndResult compile_opencl_c(const Toolchain& toolchain, const std::string& f
 
 FrontEndResult translate_spirv(const Toolchain& toolchain, std::string_view module) {
   if (!toolchain.translator) {
-    throw CannotCheck(Obstacle::missing_tool,
-                      fmt::format("the checker needs llvm-spirv-{} to read SPIR-V; install it", toolchain.version));
+    throw CannotCheck(
+        Obstacle::missing_tool,
+        fmt::format("the checker needs llvm-spirv-{} to read SPIR-V; install it, or run `clrepro drivers add checker`",
+                    toolchain.version));
   }
   const ScratchDirectory scratch;
   write_tree(scratch.path(), {{"program.spv", Blob(std::string(module))}});

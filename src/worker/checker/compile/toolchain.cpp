@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/check.hpp"
 #include "os/process.hpp"
 #include "worker/checker/llvm/api.hpp"
 #include "worker/checker/runtime/cannot_check.hpp"
@@ -11,10 +12,10 @@
 namespace clrepro::checker {
 namespace {
 
-constexpr unsigned kOldestLlvm = 15;
 constexpr unsigned kNewestLlvm = 30;
 
 std::optional<fs::path> find_libclc() {
+  if (const fs::path packaged = own_executable().parent_path() / kPackagedLibclc; is_file(packaged)) return packaged;
   // The functions that the checker takes from it are the same for every target.
   for (const char* folder : {"/usr/lib/clc", "/usr/lib64/clc", "/usr/share/clc"}) {
     for (const char* name : {"nvptx64--.bc", "nvptx64--nvidiacl.bc"}) {
@@ -24,27 +25,43 @@ std::optional<fs::path> find_libclc() {
   return std::nullopt;
 }
 
-bool open_llvm(unsigned version) {
-  return llvm::open_library(fmt::format("libLLVM-{}.so.1", version)) ||
-         llvm::open_library(fmt::format("libLLVM.so.{}.1", version));
+std::optional<Toolchain> open_added(const fs::path& libclc) {
+  const fs::path prefix = variable(kCheckerToolsVariable);
+  if (prefix.empty() || !llvm::open_library(prefix / fmt::format("lib/libLLVM-{}.so", kCheckerLlvm)))
+    return std::nullopt;
+  return Toolchain{kCheckerLlvm, prefix / fmt::format("bin/clang-{}", kCheckerLlvm),
+                   prefix / fmt::format("bin/llvm-spirv-{}", kCheckerLlvm), libclc};
+}
+
+std::optional<Toolchain> open_installed(const fs::path& libclc) {
+  std::vector<Toolchain> found;
+  for (unsigned version = kNewestLlvm; version >= kCheckerLlvm; --version) {
+    if (const auto clang = find_program(fmt::format("clang-{}", version)))
+      found.push_back({version, *clang, find_program(fmt::format("llvm-spirv-{}", version)), libclc});
+  }
+  std::stable_partition(found.begin(), found.end(), [](const Toolchain& each) { return each.translator.has_value(); });
+  for (const Toolchain& toolchain : found) {
+    if (llvm::open_library(fmt::format("libLLVM-{}.so.1", toolchain.version)) ||
+        llvm::open_library(fmt::format("libLLVM.so.{}.1", toolchain.version)))
+      return toolchain;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
 Toolchain open_toolchain() {
   const std::optional<fs::path> libclc = find_libclc();
-  std::vector<Toolchain> found;
-  for (unsigned version = kNewestLlvm; libclc && version >= kOldestLlvm; --version) {
-    if (const auto clang = find_program(fmt::format("clang-{}", version)))
-      found.push_back({version, *clang, find_program(fmt::format("llvm-spirv-{}", version)), *libclc});
+  if (!libclc) {
+    throw CannotCheck(Obstacle::missing_tool,
+                      "the checker needs clang, libclc and llvm-spirv of LLVM 15 or later; install clang-15, libclc-15 "
+                      "and llvm-spirv-15, or on Debian 13 the same with 19");
   }
-  std::stable_partition(found.begin(), found.end(), [](const Toolchain& each) { return each.translator.has_value(); });
-  for (const Toolchain& toolchain : found) {
-    if (open_llvm(toolchain.version)) return toolchain;
-  }
+  if (const auto added = open_added(*libclc)) return *added;
+  if (const auto installed = open_installed(*libclc)) return *installed;
   throw CannotCheck(Obstacle::missing_tool,
-                    "the checker needs clang, libclc and llvm-spirv of LLVM 15 or later; install clang-15, libclc-15 "
-                    "and llvm-spirv-15, or on Debian 13 the same with 19");
+                    "the checker needs clang and llvm-spirv of LLVM 15 or later; run `clrepro drivers add checker`, or "
+                    "install clang-15 and llvm-spirv-15, or on Debian 13 the same with 19");
 }
 
 }  // namespace clrepro::checker
