@@ -1,8 +1,10 @@
 #!/usr/bin/env python3
 """Checks that each folder of src/ includes only what it may, and that each file compiles alone.
 
-Usage: check-structure.py [BUILD]. Without a build folder, only the includes are checked.
+Usage: check-structure.py [BUILD]. Files are compiled with the compiler, the libraries and the warnings of that build
+folder. Without one, only the includes are checked.
 """
+import json
 import os
 import re
 import subprocess
@@ -59,7 +61,16 @@ def twice_defined_types(headers: list[Path]) -> list[str]:
     return [f"{name} is defined in {' and '.join(files)}" for (_, name), files in homes.items() if len(files) > 1]
 
 
-def compile_faults(file: Path, flags: dict[Path, list[str]]) -> list[str]:
+def prepare_compiler(build: Path) -> str:
+    """Makes the precompiled headers, which the flags name, and returns the compiler."""
+    entries = json.loads((build / "compile_commands.json").read_text())
+    headers = [re.findall(r" -o (\S+)", entry["command"])[0] for entry in entries if "cmake_pch" in entry["file"]]
+    if headers:
+        subprocess.run(["cmake", "--build", build, "--target", *headers], check=True, stdout=subprocess.DEVNULL)
+    return str(next(entry["command"] for entry in entries if entry["file"].endswith(".cxx")).split()[0])
+
+
+def compile_faults(file: Path, compiler: str, flags: dict[Path, list[str]]) -> list[str]:
     """A unity build hides a missing include. A header that its own source includes first is checked with that."""
     sources = [source for source in flags if source.parent == file.parent] or [SOURCE / "cli/main.cpp"]
     twin = file.with_suffix(".cpp")
@@ -68,8 +79,7 @@ def compile_faults(file: Path, flags: dict[Path, list[str]]) -> list[str]:
         return []
     if (file.suffix == ".cpp" and file not in flags) or (twin.exists() and twin.read_text().startswith(first_line)):
         return []
-    command = [os.environ.get("CXX", "c++"), *flags.get(file, flags[sources[0]]),
-               "-fsyntax-only", "-w", "-xc++", "-"]
+    command = [compiler, *flags.get(file, flags[sources[0]]), "-fsyntax-only", "-xc++", "-"]
     result = subprocess.run(command, input=f'#include "{file}"\n', stderr=subprocess.PIPE, text=True)
     return [f"{file.relative_to(ROOT)} does not compile alone:\n{result.stderr[:2000]}"] if result.returncode else []
 
@@ -80,9 +90,11 @@ def main() -> int:
     faults = [fault for file in files for fault in include_faults(file, allowed)]
     faults += twice_defined_types([file for file in files if file.suffix == ".hpp" and file.parent.name != "windows"])
     if len(sys.argv) > 1:
-        flags = flags_by_source(Path(sys.argv[1]), keeps_shared_headers=True)
+        compiler = prepare_compiler(Path(sys.argv[1]))
+        flags = flags_by_source(Path(sys.argv[1]), for_own_compiler=True)
         with ThreadPoolExecutor(int(os.environ.get("CLREPRO_JOBS") or len(os.sched_getaffinity(0)))) as pool:
-            faults += [fault for found in pool.map(lambda file: compile_faults(file, flags), files) for fault in found]
+            for found in pool.map(lambda file: compile_faults(file, compiler, flags), files):
+                faults += found
     print("\n".join(faults) or f"The structure of {len(files)} files holds.")
     return 1 if faults else 0
 

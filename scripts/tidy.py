@@ -17,16 +17,16 @@ ROOT = Path(__file__).resolve().parents[1]
 PARSING_FLAGS = ("-D", "-I", "-std=")
 
 
-def flags_by_source(build: Path, keeps_shared_headers: bool = False) -> dict[Path, list[str]]:
+def flags_by_source(build: Path, for_own_compiler: bool = False) -> dict[Path, list[str]]:
     """The flags that affect parsing, for each source that the build compiles, alone or in a unity file."""
-    # Precompiled headers fit only the build's own compiler, with the flags that they were made with.
-    starts = (*PARSING_FLAGS, "-O", "-f", "-pthread", "-include") if keeps_shared_headers else PARSING_FLAGS
+    # Warnings and precompiled headers fit only the build's own compiler, with the flags of the build.
+    starts = (*PARSING_FLAGS, "-O", "-f", "-W", "-pthread", "-include") if for_own_compiler else PARSING_FLAGS
     found = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
         flags = [word for before, word in zip(words, words[1:])
                  if word.startswith((*starts, "-isystem")) or before == "-isystem"
-                 or (before == "-include" and keeps_shared_headers)]
+                 or (before == "-include" and for_own_compiler)]
         file = Path(entry["file"])
         sources = re.findall(r'#include "(.*)"', file.read_text()) if file.parent.name == "Unity" else [file]
         found.update({Path(source).resolve(): flags for source in sources})
