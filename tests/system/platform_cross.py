@@ -1,0 +1,56 @@
+"""The stand-alone programs on aarch64 and for macOS. CLREPRO_CROSS names the folder of scripts/cross-tools.sh."""
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support import ROOT, WARNINGS, build_repro, outcomes, run_on
+
+CASES = {"archive/tree-reduction-drops-items": "mismatch", "cached-uav-read": "pass"}
+GCC = ["aarch64-linux-gnu-gcc", *WARNINGS]
+
+
+@pytest.fixture
+def tools():
+    return Path(os.environ["CLREPRO_CROSS"]).resolve()
+
+
+@pytest.fixture
+def run_on_arm(tools, need_program, tmp_path):
+    """PoCL links each kernel with `ld`, and that starts outside the emulator."""
+    tree = tools / "arm64"
+    (tmp_path / "linker").mkdir()
+    (tmp_path / "linker/ld").symlink_to(need_program("aarch64-linux-gnu-ld"))
+    libraries = f"{tree}/usr/lib/aarch64-linux-gnu:{tree}/lib/aarch64-linux-gnu"
+    qemu = [need_program("qemu-aarch64"), "-cpu", "cortex-a53", "-L", tree, "-E", f"LD_LIBRARY_PATH={libraries}",
+            "-E", f"COMPILER_PATH={tmp_path / 'linker'}"]
+    return lambda *command: run_on("libpocl.so.2", *command, prefix=qemu)
+
+
+@pytest.mark.parametrize("name, outcome", CASES.items())
+def test_both_programs_give_the_outcome_on_aarch64(clrepro, tools, run_on_arm, tmp_path, name, outcome):
+    case = ROOT / "cases" / name
+    folder = build_repro(clrepro, case, tmp_path)
+    subprocess.run([*GCC, "repro.c", "-o", "repro", "-ldl", "-lm"], cwd=folder, check=True)
+    result = run_on_arm(folder / "repro", "--variant", "base", "--timeout", "280")
+    assert outcomes(result) == {"base": outcome, "outcome": outcome}, result
+
+    clrepro("export", case, "--variant", "base", "-o", folder / "minimal.c", code=0)
+    tree = tools / "arm64"
+    subprocess.run([*GCC, "-idirafter", tree / "usr/include", "minimal.c", "-o", "minimal",
+                    tree / "usr/lib/aarch64-linux-gnu/libOpenCL.so", "-lm"], cwd=folder, check=True)
+    result = run_on_arm(folder / "minimal")
+    assert result.returncode == int(outcome != "pass"), result
+    assert ("expected" in result.stdout) == (outcome == "mismatch"), result
+
+
+@pytest.mark.parametrize("name", ["cached-uav-read", "api/events-and-callbacks", "api/image-regions"])
+def test_the_program_links_for_macos(clrepro, tools, tmp_path, name):
+    folder = build_repro(clrepro, ROOT / "cases" / name, tmp_path)
+    subprocess.run([tools / "zig/bin/zig", "cc", "-target", "aarch64-macos", *WARNINGS, "-fno-sanitize=undefined",
+                    "repro.c", "-o", "for-macos"], cwd=folder, check=True,
+                   env={**os.environ, "ZIG_GLOBAL_CACHE_DIR": str(tools / "zig-cache")})
+    program = (folder / "for-macos").read_bytes()
+    assert program.startswith(bytes.fromhex("cffaedfe0c000001")), "Mach-O for arm64"
+    assert b"OpenCL.framework" in program
