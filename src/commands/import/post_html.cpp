@@ -19,15 +19,13 @@ bool starts_html_tag(std::string_view rest, const std::string& lower_page) {
       R"(^</?([a-z][a-z0-9:-]*)((\s+[a-z_:@][a-z0-9_:.@-]*(\s*=\s*("[^"]*"|'[^']*'|[^[:space:]"'<>;]+))?)*)\s*/?>)",
       Pattern::Letters::any_case);
   static const Pattern kLongTag(R"(^<[a-z][a-z0-9:-]*(\s+[a-z-]+)*\s+[a-z:-]+=["'])", Pattern::Letters::any_case);
+  // libxml2's own table lacks HTML5, and is deprecated from 2.14 on.
   static const Strings kHtmlTags = split(
       "a abbr acronym address applet area article aside b base basefont bdo big blockquote body br button caption "
-      "center "
-      "cite code col colgroup dd del details dfn dir div dl dt em embed fieldset figure font footer form frame "
-      "frameset "
-      "h1 h2 h3 h4 h5 h6 head header hr html i iframe img input ins isindex kbd label legend li link main map menu "
-      "meta "
-      "nav noframes noscript object ol optgroup option p param pre q s samp script section select small span strike "
-      "strong style sub summary sup svg table tbody td textarea tfoot th thead title tr tt u ul var wbr");
+      "center cite code col colgroup dd del details dfn dir div dl dt em embed fieldset figure font footer form frame "
+      "frameset h1 h2 h3 h4 h5 h6 head header hr html i iframe img input ins isindex kbd label legend li link main "
+      "map menu meta nav noframes noscript object ol optgroup option p param pre q s samp script section select small "
+      "span strike strong style sub summary sup svg table tbody td textarea tfoot th thead title tr tt u ul var wbr");
   if (rest.starts_with("<!") || rest.starts_with("<?") || kLongTag.is_in(rest)) return true;
   const auto tag = kTag.find(rest, kLongestTag);
   if (!tag) return false;
