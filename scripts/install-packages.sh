@@ -20,7 +20,7 @@ test=(doctest-dev librapidcheck-dev python3-pytest python3-pytest-xdist python3-
 optional+=(libze-dev)
 windows=(g++-mingw-w64-x86-64-posix unicode-data dpkg-dev zip wine wine64)
 arm=(qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
-lint=(clang-format clang-tidy shellcheck flake8 mypy g++-mingw-w64-x86-64-posix)
+lint=(clang-format shellcheck flake8 mypy g++-mingw-w64-x86-64-posix)
 
 wanted=()
 for group in "${@:-build}"; do

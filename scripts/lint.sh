@@ -15,6 +15,12 @@ on_files() {
     sort -z | xargs -0 --no-run-if-empty "$@"
 }
 
+# From version 22 on, clang-tidy passes over the libraries' headers, which makes it three times as fast.
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/clrepro-lint
+export CLANG_TIDY=${CLANG_TIDY:-$tools/bin/clang-tidy}
+command -v "$CLANG_TIDY" >/dev/null ||
+  micromamba create --yes --prefix "$tools" --override-channels --channel conda-forge clang-tools=22.1 clang-22 >/dev/null
+
 status=0
 on_files '.*\.(c|h|cpp|hpp)' clang-format --dry-run --Werror || status=1
 on_files '(.*\.sh|\.ci/.*)' shellcheck || status=1

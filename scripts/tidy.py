@@ -2,6 +2,7 @@
 """Runs clang-tidy on the C and C++ files below some folders. Usage: tidy.py BUILD FOLDER...
 
 Parsing the libraries' headers is nearly all of the time, so the C++ files of a folder are checked as one unit.
+CLANG_TIDY names the program.
 """
 import json
 import os
@@ -14,6 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+CLANG_TIDY = os.environ.get("CLANG_TIDY", "clang-tidy")
 PARSING_FLAGS = ("-D", "-I", "-std=")
 
 
@@ -39,7 +41,7 @@ def windows_flags(headers: Path) -> list[str]:
         (headers / library).symlink_to(f"/usr/include/{library}")
     own = max(Path("/usr/lib/gcc/x86_64-w64-mingw32").glob("*-posix")) / "include/c++"
     return ["--target=x86_64-w64-mingw32", "-std=c++20", f"-I{ROOT / 'src'}", "-DWIN32_LEAN_AND_MEAN", "-DNOGDI",
-            "-DCL_TARGET_OPENCL_VERSION=300",
+            "-DCL_TARGET_OPENCL_VERSION=300", "-D__CPUID_H",  # Clang's cpuid.h clashes with MinGW's intrinsics
             *(f"-isystem{path}" for path in (headers, own, own / "x86_64-w64-mingw32"))]
 
 
@@ -47,7 +49,7 @@ def check(sources: list[Path], flags: list[str]) -> bool:
     with tempfile.NamedTemporaryFile("w", suffix=sources[0].suffix) as unit:
         unit.writelines(f'#include "{source}"\n' for source in sources)
         unit.flush()
-        result = subprocess.run(["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", unit.name, "--",
+        result = subprocess.run([CLANG_TIDY, "--quiet", f"--config-file={ROOT / '.clang-tidy'}", unit.name, "--",
                                  *flags], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     if result.returncode != 0:
         print(result.stdout, flush=True)

@@ -52,7 +52,8 @@ bool drop_reference(const void* handle, const Call& call) {
   auto& all = lasting<Lifetimes>();
   const std::lock_guard lock(all.mutex);
   const auto lifetime = all.find(handle);
-  if (!lifetime || lifetime->references == 0 || --lifetime->references > 0) return false;
+  if (!lifetime || lifetime->references == 0) return false;
+  if (--lifetime->references > 0) return false;
   lifetime->release = release;
   if (memory) lifetime->memory = memory->seen;
   all.released.push_back(handle);

@@ -61,6 +61,7 @@ Runner::Known& Runner::known(const Device& device, const DriverVariables& variab
 }
 
 const Device& Runner::device_for(const Variant& variant, const Device& chosen) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a chosen device outlives its runs
   if (variant.variables.empty() || chosen.listing_failure || chosen.is_checker()) return chosen;
   Driver driver = chosen.driver;
   // Those that clrepro has set for the driver stay as they are.

@@ -163,7 +163,7 @@ int main(int words, char** word) {
                 SCENE(unwritten),  SCENE(mapped),     SCENE(argument),     SCENE(released)};
   if (words < 3) return 2;
   wrong = strcmp(word[2], "wrong") == 0;
-  if (words > 3) count = (size_t)atol(word[3]);
+  if (words > 3) count = (size_t)strtol(word[3], NULL, 10);
   open_device();
   add = kernel_of(program_of("kernel void add(global int *data, int step) { data[get_global_id(0)] += step; }"), "",
                   "add");

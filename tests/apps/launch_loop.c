@@ -26,7 +26,7 @@ static double batch(const cl_icd_dispatch* api, cl_kernel kernel, int launches) 
 
 int main(int count, char** words) {
   if (count != 3) return 2;
-  const int launches = atoi(words[2]);
+  const int launches = (int)strtol(words[2], NULL, 10);
   open_device();
   cl_kernel kernel = kernel_of(
       program_of("kernel void add(global int *data, int step) { data[get_global_id(0)] += step; }"), "", "add");
@@ -37,7 +37,7 @@ int main(int count, char** words) {
   const cl_icd_dispatch loader = {
       .clSetKernelArg = clSetKernelArg, .clEnqueueNDRangeKernel = clEnqueueNDRangeKernel, .clFinish = clFinish};
   const cl_icd_dispatch* apis[2] = {*(const cl_icd_dispatch**)queue, &loader};
-  for (int pair = 0; pair < atoi(words[1]); ++pair) {
+  for (int pair = 0; pair < (int)strtol(words[1], NULL, 10); ++pair) {
     double times[2];
     for (int turn = pair; turn < pair + 2; ++turn) times[turn % 2] = batch(apis[turn % 2], kernel, launches);
     printf("%.4f %.4f\n", times[0], times[1]);

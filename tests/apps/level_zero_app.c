@@ -54,7 +54,7 @@ int main(int words, char** word) {
   for (int index = 0; index < kCount; ++index) values[index] = index;
   check(zeCommandListAppendMemoryCopy(list, data, values, sizeof values, NULL, 0, NULL));
 
-  const int launches = atoi(word[2]);
+  const int launches = (int)strtol(word[2], NULL, 10);
   const ze_group_count_t groups = {kCount / kGroup, 1, 1};
   for (int turn = 1; turn <= launches; ++turn) {
     check(zeKernelSetArgumentValue(kernel, 1, sizeof turn, &turn));

@@ -21,7 +21,7 @@ static void given(void) {
   cl_kernel kernel = kernel_of(program_of(arguments[0]), arguments[1], "k");
   cl_mem data = ramp(0, kCount);
   set_memory(kernel, 0, data);
-  for (int turn = 1; turn <= (arguments[2] ? atoi(arguments[2]) : 1); ++turn) {
+  for (int turn = 1; turn <= (arguments[2] ? (int)strtol(arguments[2], NULL, 10) : 1); ++turn) {
     check(clSetKernelArg(kernel, 1, sizeof turn, &turn));
     launch(kernel, kCount);
   }

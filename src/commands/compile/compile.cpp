@@ -80,7 +80,7 @@ std::optional<std::string> TargetSession::lawful_refusal(const Case& subject, co
       compiler_->compile(subject, variant.program, questions, variant.variables, deadline_in(run.timeout_seconds))
           .result.log;
   for (const std::string& extension : variant.requirements.extensions) {
-    if (const std::string reason = "the target has no " + extension; contains_word(log, reason)) return reason;
+    if (std::string reason = "the target has no " + extension; contains_word(log, reason)) return reason;
   }
   return std::nullopt;
 }

@@ -60,7 +60,7 @@ InstallPlan read_plan(const ProgramResult& dry, const std::string& family, const
 }  // namespace
 
 InstallPlan plan_install(const DriverFamily& family, const DriverName& wanted) {
-  const std::string package = family.package_of(wanted.version);
+  const std::string& package = family.package_of(wanted.version);
   const ProgramResult result =
       dry_run({wanted.wants_newest() ? package : fmt::format("{}={}", package, wanted.version)});
   if (!result.status.succeeded()) {

@@ -67,7 +67,7 @@ int become(const Start& start) {
 
 /// posix_spawn can change the folder and close descriptors only from glibc 2.34 on.
 [[gnu::noinline]] int start_child(const Start& start, volatile int& error) {
-  const pid_t child = vfork();
+  const pid_t child = vfork();  // NOLINT(bugprone-unsafe-functions)
   if (child == 0) {
     error = become(start);
     _exit(127);

@@ -137,7 +137,7 @@ ScratchDirectory::ScratchDirectory() {
   lock_ = open_alone(path_ / kScratchLock, 0);
 }
 
-ScratchDirectory::~ScratchDirectory() {
+ScratchDirectory::~ScratchDirectory() {  // NOLINT(bugprone-exception-escape): only for lack of memory
   if (lock_ >= 0) _close(lock_);
   // A child that was just killed, or a virus scanner, may still hold a file.
   for (int attempt = 0; attempt < 10; ++attempt) {

@@ -24,7 +24,7 @@ std::vector<RegistryValues> devices_of_class(const char* guid) {
   const std::string parent = std::string(R"(SYSTEM\CurrentControlSet\Control\Class\)") + guid;
   const RegistryKey key = open_key(parent);
   std::vector<RegistryValues> devices;
-  std::wstring name(kLongestName, L'\0');
+  std::vector<wchar_t> name(kLongestName);
   for (DWORD index = 0; key && RegEnumKeyW(key.get(), index, name.data(), kLongestName) == ERROR_SUCCESS; ++index) {
     RegistryValues values = registry_values(parent + "\\" + to_utf8(name.data()));
     if (!values.empty()) devices.push_back(std::move(values));

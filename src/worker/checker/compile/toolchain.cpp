@@ -15,7 +15,7 @@ namespace {
 constexpr unsigned kNewestLlvm = 30;
 
 std::optional<fs::path> find_libclc() {
-  if (const fs::path packaged = own_executable().parent_path() / kPackagedLibclc; is_file(packaged)) return packaged;
+  if (fs::path packaged = own_executable().parent_path() / kPackagedLibclc; is_file(packaged)) return packaged;
   // The functions that the checker takes from it are the same for every target.
   for (const char* folder : {"/usr/lib/clc", "/usr/lib64/clc", "/usr/share/clc"}) {
     for (const char* name : {"nvptx64--.bc", "nvptx64--nvidiacl.bc"}) {
