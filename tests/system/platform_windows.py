@@ -1,4 +1,4 @@
-"""The zip of scripts/package-windows.sh, under Wine. CLREPRO_PACKAGES names its folder; .ci/platforms runs this."""
+"""The zip of scripts/package-windows.sh, under Wine. CLREPRO_PACKAGES names its folder."""
 import json
 import os
 import re
@@ -14,7 +14,19 @@ MINGW = "x86_64-w64-mingw32-"
 CRASHES = {"segv": "SIGSEGV", "thread-segv": "SIGSEGV", "handled-segv": "SIGSEGV", "abort": "SIGABRT",
            "ucrt-abort": "SIGABRT", "fastfail": "SIGABRT", "exit": None}
 STAGES = ["load", "list", "setup", "build", "launch", "read", "teardown"]
-CASES = ["archive/tree-reduction-drops-items", "archive/global-offset-second-launch", "cached-uav-read"]
+NOT_FOR_WINE = {
+    "compile-and-link": "Wine has no clCompileProgram",
+    "events-and-callbacks": "Wine has no callbacks",
+    "shared-virtual-memory": "Wine has only OpenCL 1.2",
+    "two-devices": "the worker's variables do not reach a driver behind Wine",
+    "printf-wide-vectors": "such a driver does not print to the worker's stdout",
+    "jump-into-barrier-loop-aborts-compiler": "its abort ends Wine itself",
+    "assert-helper-hangs-or-segfaults": "PoCL takes the signal by which Wine stops a thread",
+    "many-conditional-barriers-compile-hang": "the same",
+    "level-zero-barrier": "LLVM IR needs LLVM's programs for Windows",
+    "user-missing-barrier": "its outcome is undefined",
+    "user-out-of-bounds-write": "the same"}
+CASES = sorted(host.parent for host in (ROOT / "cases").rglob("host.json") if host.parent.name not in NOT_FOR_WINE)
 
 
 class Wine(Clrepro):
@@ -31,10 +43,11 @@ class Wine(Clrepro):
 
 @pytest.fixture(scope="session")
 def variables(tmp_path_factory, drivers, need_program):
+    """The driver is Oclgrind, for PoCL's compiler takes the signal by which Wine stops a thread."""
     folder = tmp_path_factory.mktemp("wine")
     wanted = {"WINEPREFIX": str(folder), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8", "USER": "Margarethe",
               "WINEDLLOVERRIDES": "mscoree=;mshtml=;winemenubuilder.exe,winedbg.exe=d",
-              "OCL_ICD_VENDORS": str(drivers["pocl-3.1"]), "POCL_CACHE_DIR": str(folder / "pocl")}
+              "OCL_ICD_VENDORS": str(drivers["oclgrind"])}
     quietly = {"env": {**clean_environment(), **wanted}, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     # The server and its services outlive a program, and must not hold a test's pipes.
     subprocess.run(["wineserver", "--persistent"], check=True, **quietly)
@@ -75,10 +88,8 @@ def faulty_dll(tmp_path_factory):
     return "Z:" + str(folder / "Faulty.dll").replace("/", "\\")
 
 
-@pytest.fixture
-def ordered(oclgrind):
-    """Over Oclgrind, for PoCL's compiler takes the signals by which Wine stops a thread."""
-    return lambda order: {"FAULTY_ICD": order, "OCL_ICD_VENDORS": oclgrind}
+def ordered(order):
+    return {"FAULTY_ICD": order}
 
 
 def only_run(windows, *arguments, **options):
@@ -86,17 +97,19 @@ def only_run(windows, *arguments, **options):
     return run
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_a_case_has_the_outcome_that_it_has_on_linux(windows, clrepro, pocl, case):
-    case = ROOT / "cases" / case
-    ours, linux = ([(run["variant"], run["outcome"], run["signature"]) for run in document["runs"]]
-                   for document in (windows.json("run", case), clrepro.json("run", case, "--icd", pocl)))
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_a_case_has_the_outcome_that_it_has_on_linux(windows, clrepro, pocl, tmp_path, case):
+    """Linux goes first and fills PoCL's cache, so that under Wine PoCL has nothing to compile."""
+    env = {"OCL_ICD_VENDORS": pocl, "POCL_CACHE_DIR": tmp_path / "pocl"}
+    linux, ours = ([(run["variant"], run["outcome"], run["signature"])
+                    for run in program.json("run", case, "--cache", env=env)["runs"]]
+                   for program in (clrepro, windows))
     assert ours == linux
 
 
 @pytest.mark.parametrize("stage", STAGES)
 @pytest.mark.parametrize("fault", ["segv", "abort", "exit", "hang"])
-def test_each_fault_at_each_stage(windows, make_case, faulty_dll, ordered, fault, stage):
+def test_each_fault_at_each_stage(windows, make_case, faulty_dll, fault, stage):
     run = only_run(windows, make_case().name, "--icd", faulty_dll, "--timeout", 3 if fault == "hang" else 60,
                    env=ordered(f"{fault}@{stage}"), code=1)
     assert (run["outcome"], run["failure"]["stage"]) == ("timeout" if fault == "hang" else "crash", stage)
@@ -104,19 +117,19 @@ def test_each_fault_at_each_stage(windows, make_case, faulty_dll, ordered, fault
 
 
 @pytest.mark.parametrize("fault", ["thread-segv", "handled-segv", "ucrt-abort", "fastfail"])
-def test_other_ways_to_die(windows, make_case, faulty_dll, ordered, fault):
+def test_other_ways_to_die(windows, make_case, faulty_dll, fault):
     run = only_run(windows, make_case().name, "--icd", faulty_dll, env=ordered(f"{fault}@launch"), code=1)
     assert (run["outcome"], run["failure"]["signal"]) == ("crash", CRASHES[fault])
     assert ("write_to_null" if "segv" in fault else "misbehave") in run["signature"]
 
 
-def test_an_error_is_an_outcome(windows, make_case, faulty_dll, ordered):
+def test_an_error_is_an_outcome(windows, make_case, faulty_dll):
     run = only_run(windows, make_case().name, "--icd", faulty_dll, env=ordered("error@launch"), code=1)
     assert run["outcome"] == "api-error"
 
 
 @pytest.mark.parametrize("fault", [*CRASHES, "hang", "print"])
-def test_the_stand_alone_program_outlives_a_fault(windows, clrepro, make_case, faulty_dll, ordered, tmp_path, fault):
+def test_the_stand_alone_program_outlives_a_fault(windows, clrepro, make_case, faulty_dll, tmp_path, fault):
     case = make_case("c", expected={"printf": ["from the UCRT"]})
     clrepro("pack", case, "--no-run", "-o", "c.zip", code=0)
     (tmp_path / "repro.c").write_bytes(bundle_files(tmp_path / "c.zip")["standalone/repro.c"])
@@ -129,14 +142,14 @@ def test_the_stand_alone_program_outlives_a_fault(windows, clrepro, make_case, f
         assert only_run(windows, "c", "--icd", faulty_dll, env=env)["outcome"] == "pass"
 
 
-def test_bundles_go_both_ways(windows, clrepro, make_case, pocl, tmp_path):
+def test_bundles_go_both_ways(windows, clrepro, make_case, oclgrind, tmp_path):
     make_case("случай 例", expected={"memory": {"out": {"fill": 1}}})
     assert "バグ.zip" in windows("pack", ".\\случай 例", "-o", "バグ.zip", code=0).stderr
     files = bundle_files(tmp_path / "バグ.zip")
     assert b"Windows" in files["README.md"]
     assert not [name for name, content in files.items() if re.search(rb"(?i)margarethe|users[/\\]", content)]
-    assert clrepro.json("replay", "バグ.zip", "--icd", pocl)["verdict"] == "reproduced"
-    clrepro("pack", "случай 例", "--icd", pocl, "-o", "linux.zip", code=0)
+    assert clrepro.json("replay", "バグ.zip", "--icd", oclgrind)["verdict"] == "reproduced"
+    clrepro("pack", "случай 例", "--icd", oclgrind, "-o", "linux.zip", code=0)
     assert "no sandbox" in windows("replay", "linux.zip", code=2).stderr
     assert windows.json("replay", "linux.zip", "--no-sandbox")["verdict"] == "reproduced"
     assert windows("diff", "linux.zip", "バグ.zip").returncode in (0, 1)
