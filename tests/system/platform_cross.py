@@ -21,7 +21,10 @@ def run_on_arm(tools, need_program, tmp_path):
     """PoCL links each kernel with `ld`, and that starts outside the emulator."""
     tree = tools / "arm64"
     (tmp_path / "linker").mkdir()
-    (tmp_path / "linker/ld").symlink_to(need_program("aarch64-linux-gnu-ld"))
+    libgcc = Path(subprocess.check_output([GCC[0], "-print-libgcc-file-name"], text=True).strip())
+    linker = tmp_path / "linker/ld"
+    linker.write_text(f'#!/bin/sh\nexec {need_program("aarch64-linux-gnu-ld")} -L{libgcc.parent} "$@"\n')
+    linker.chmod(0o755)
     libraries = f"{tree}/usr/lib/aarch64-linux-gnu:{tree}/lib/aarch64-linux-gnu"
     qemu = [need_program("qemu-aarch64"), "-cpu", "cortex-a53", "-L", tree, "-E", f"LD_LIBRARY_PATH={libraries}",
             "-E", f"COMPILER_PATH={tmp_path / 'linker'}"]
