@@ -1,5 +1,6 @@
 #include "worker/opencl/opencl_context.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <set>
 
