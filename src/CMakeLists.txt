@@ -116,8 +116,8 @@ target_include_directories(clrepro_source SYSTEM PUBLIC ${SPIRV_HEADERS_INCLUDE_
 if(GMIME_FOUND)
   # Its flags do not go with the precompiled headers.
   target_link_libraries(clrepro_import PRIVATE ${GMIME_LINK_LIBRARIES})
-  list(TRANSFORM GMIME_CFLAGS REPLACE "^-I" "-isystem")
-  set_source_files_properties(commands/import/post_mail.cpp PROPERTIES COMPILE_OPTIONS "-DCLREPRO_GMIME;${GMIME_CFLAGS}"
+  target_include_directories(clrepro_import SYSTEM PRIVATE ${GMIME_INCLUDE_DIRS})
+  set_source_files_properties(commands/import/post_mail.cpp PROPERTIES COMPILE_OPTIONS "-DCLREPRO_GMIME;${GMIME_CFLAGS_OTHER}"
                               SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 endif()
 
