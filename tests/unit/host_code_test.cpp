@@ -123,5 +123,13 @@ TEST_CASE("a workaround cures an application only if the wrong launch is compare
   CHECK((outcome({.launch_count = 40, .launches_compared = 10}) == "not-tried"));
 }
 
+TEST_CASE("an application that fails before its first call is said to have failed") {
+  CaptureResult seen;
+  seen.layer_was_loaded = false;
+  CHECK(verdict_without_case(seen).reason.starts_with("no OpenCL call was seen"));
+  seen.status.code = 127;
+  CHECK(verdict_without_case(seen).reason.starts_with("the application exited with 127"));
+}
+
 }  // namespace
 }  // namespace clrepro
