@@ -14,7 +14,7 @@ build=(build-essential cmake ninja-build pkg-config libfmt-dev nlohmann-json3-de
 checker=("clang-$llvm" "libclc-$llvm" "llvm-spirv-$llvm")
 # Some releases lack some of these. A test that needs a missing one is skipped.
 optional=(oclgrind cvise mesa-opencl-icd clfft-client clblast-tests intel-opencl-icd python3-pyopencl p7zip-full
-  libdebuginfod1 "llvm-$llvm" "${checker[@]}")
+  "llvm-$llvm" "${checker[@]}")
 test=(doctest-dev librapidcheck-dev python3-pytest python3-pytest-xdist python3-numpy python3-jsonschema clinfo clang
   dpkg-dev file unzip zip git strace gdb gcc-mingw-w64-x86-64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross "${optional[@]}")
 optional+=(libze-dev)
