@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from support import ROOT, build_repro, bundle_files, outcomes, run_repro
+from support import ROOT, build_repro, bundle_files, need_measured_version, outcomes, run_repro
 
 CASES = ROOT / "cases" / "api"
 # The driver on which each must pass; Intel's for the rest. ptx-binary needs NVIDIA's.
@@ -38,6 +38,7 @@ def test_each_case_passes_on_a_real_driver(name, clrepro, drivers):
     ("out-of-order-queue", "rusticl", "no out-of-order queues"), ("two-devices", "oclgrind", "needs 2 devices")])
 def test_what_a_device_lacks_is_unsupported(name, driver, reason, both):
     run = both(CASES / name, driver)["base"]
+    need_measured_version(driver, run)
     assert run["outcome"] == "unsupported" and reason in run["reason"]
 
 
