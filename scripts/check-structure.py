@@ -79,7 +79,8 @@ def compile_faults(file: Path, compiler: str, flags: dict[Path, list[str]]) -> l
         return []
     if (file.suffix == ".cpp" and file not in flags) or (twin.exists() and twin.read_text().startswith(first_line)):
         return []
-    command = [compiler, *flags.get(file, flags[sources[0]]), "-fsyntax-only", "-xc++", file if file in flags else "-"]
+    unit = str(file) if file in flags else "-"
+    command = [compiler, *flags.get(file, flags[sources[0]]), "-fsyntax-only", "-xc++", unit]
     result = subprocess.run(command, input=f'#include "{file}"\n', stderr=subprocess.PIPE, text=True)
     return [f"{file.relative_to(ROOT)} does not compile alone:\n{result.stderr[:2000]}"] if result.returncode else []
 
