@@ -90,14 +90,10 @@ int add_one(Console& console, const DriversOptions& options) {
 }
 
 int remove_some(Console& console, const DriversOptions& options) {
-  for (const std::string& name : options.names) {
-    if (name != kCheckerName) added_driver_named(name);
-  }
+  const Removal removal = remove_added(options.names);
   Json removed = Json::array();
-  for (const std::string& name : options.names) {
-    removed.push_back(name == kCheckerName ? checker_tools_json(remove_checker_tools())
-                                           : added_driver_json(remove_driver(name)));
-  }
+  for (const AddedDriver& driver : removal.drivers) removed.push_back(added_driver_json(driver));
+  if (removal.checker) removed.push_back(checker_tools_json(*removal.checker));
   if (console.json) console.print_json({{"removed", removed}});
   if (!console.json) console.note(fmt::format("Removed {}.", join(options.names, ", ")));
   return kExitPassed;

@@ -86,7 +86,9 @@ def test_add_says_the_size_and_remove_leaves_nothing(clrepro, channel, env, name
         ("6.0", "mismatch"), ("10.1", "pass")]
     assert "drivers add pocl@3.1" in clrepro("run", make_case(), "--driver", "pocl@3.1", env=env, code=2).stderr
     assert not (channel / "calls").exists(), "nothing is fetched unless asked"
-    assert "whole name" in clrepro("drivers", "remove", "pocl", env=env, code=2).stderr
+    for wrong, cause in (("pocl", "whole name"), ("checker", "have not been added")):
+        assert cause in clrepro("drivers", "remove", "pocl@6.0", wrong, env=env, code=2).stderr
+        assert names() == ["pocl@6.0", "pocl@10.1"]
     clrepro("drivers", "remove", "pocl@6.0", "pocl@10.1", env=env, code=0)
     assert list(env["CLREPRO_DRIVERS"].iterdir()) == []
 

@@ -120,15 +120,6 @@ CheckerTools install_checker_tools(const ChangeListener& listener) {
   return added_checker_tools().value();
 }
 
-CheckerTools remove_checker_tools() {
-  const Descriptor lock = lock_and_tidy();
-  const auto tools = added_checker_tools();
-  if (!tools) fail("the checker's tools have not been added, so there is nothing to remove");
-  write_file(unfinished_mark(tools->folder), "");
-  discard(tools->folder);
-  return *tools;
-}
-
 Strings versions_worth_trying(const std::string& family) {
   const DriverFamily& known = installable_family(family);
   const Strings offered = offered_versions(known);
@@ -166,13 +157,26 @@ AddedDriver add_own_build(const std::string& name, const std::string& path) {
   return added_driver_named(name);
 }
 
-AddedDriver remove_driver(const std::string& name) {
+Removal remove_added(const Strings& names) {
   const Descriptor lock = lock_and_tidy();
-  AddedDriver driver = added_driver_named(name);
-  if (driver.name.text() != name) fail("to remove a driver, give its whole name, such as {}", driver.name.text());
-  write_file(unfinished_mark(driver.folder), "");
-  discard(driver.folder);
-  return driver;
+  Removal removal;
+  std::vector<fs::path> folders;
+  for (const std::string& name : names) {
+    if (name == kCheckerName) {
+      removal.checker = added_checker_tools();
+      if (!removal.checker) fail("the checker's tools have not been added, so nothing was removed");
+      folders.push_back(removal.checker->folder);
+      continue;
+    }
+    const AddedDriver& driver = removal.drivers.emplace_back(added_driver_named(name));
+    if (driver.name.text() != name) fail("to remove a driver, give its whole name, such as {}", driver.name.text());
+    folders.push_back(driver.folder);
+  }
+  for (const fs::path& folder : folders) {
+    write_file(unfinished_mark(folder), "");
+    discard(folder);
+  }
+  return removal;
 }
 
 }  // namespace clrepro

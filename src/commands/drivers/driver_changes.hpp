@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,7 +21,6 @@ std::vector<AddedDriver> install_drivers(const Strings& names, const ChangeListe
 
 /// Installs clang and LLVM for the checker, unless they have been added.
 CheckerTools install_checker_tools(const ChangeListener& listener);
-CheckerTools remove_checker_tools();
 
 /// The names of the versions that `versions --fetch` tries.
 Strings versions_worth_trying(const std::string& family);
@@ -28,7 +28,12 @@ Strings versions_worth_trying(const std::string& family);
 /// Gives a name to a library, .icd file or vendors folder, which stays where it is.
 AddedDriver add_own_build(const std::string& name, const std::string& path);
 
-/// Only by its whole name. Of a build of one's own, only the name goes.
-AddedDriver remove_driver(const std::string& name);
+struct Removal {
+  std::vector<AddedDriver> drivers;
+  std::optional<CheckerTools> checker;
+};
+
+/// Only by whole names, and nothing goes if one of them is wrong. Of a build of one's own, only the name goes.
+Removal remove_added(const Strings& names);
 
 }  // namespace clrepro
