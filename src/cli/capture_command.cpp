@@ -113,11 +113,7 @@ int capture_application(Console& console, CaptureSettings& settings) {
     fail("--ulp, --abs and --rel need --reference or --reference-icd");
   talk_through(console, settings);
   CaptureResult result = capture(settings, console.templates());
-  if (!result.layer_was_loaded) {
-    result.notes.emplace_back(settings.preload
-                                  ? "no OpenCL call was seen"
-                                  : "no OpenCL call was seen; if the application brings its own loader, try --preload");
-  }
+  if (!result.layer_was_loaded) result.notes.push_back(describe_unseen_calls(result));
   if (console.json) {
     console.print_json(capture_json(result));
   } else {

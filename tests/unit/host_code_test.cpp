@@ -129,6 +129,9 @@ TEST_CASE("an application that fails before its first call is said to have faile
   CHECK(verdict_without_case(seen).reason.starts_with("no OpenCL call was seen"));
   seen.status.code = 127;
   CHECK(verdict_without_case(seen).reason.starts_with("the application exited with 127"));
+  CHECK(verdict_without_case(seen).reason.ends_with("add --preload"));
+  seen.was_preloaded = true;
+  CHECK(verdict_without_case(seen).reason.ends_with("starts without clrepro"));
 }
 
 }  // namespace

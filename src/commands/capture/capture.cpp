@@ -244,12 +244,22 @@ CaptureResult capture(const CaptureSettings& settings, const Templates& template
   result.timed_out = trace.timed_out;
   result.was_stopped |= trace.was_stopped;
   result.layer_was_loaded = trace.layer_was_loaded;
+  result.was_preloaded = settings.preload;
   result.launch_count = trace.launch_count;
   result.kernels = trace.kernels;
   result.failures = describe_failures(trace);
   result.host_findings = bundler.host_findings().in_words(trace);
   result.notes.insert(result.notes.end(), trace.notes.begin(), trace.notes.end());
   return result;
+}
+
+std::string describe_unseen_calls(const CaptureResult& result) {
+  std::string text = "no OpenCL call was seen";
+  if (result.status.code != 0) {
+    text = fmt::format("the application exited with {}, and {}. Check that it starts without clrepro",
+                       result.status.code, text);
+  }
+  return result.was_preloaded ? text : text + ". If the application brings its own loader, add --preload";
 }
 
 std::string describe_coverage(const CaptureResult& result) {

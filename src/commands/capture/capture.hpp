@@ -74,6 +74,7 @@ struct CaptureResult {
   ExitStatus status;
   bool timed_out = false;
   bool layer_was_loaded = false;
+  bool was_preloaded = false;
   std::uint64_t launch_count = 0;
   std::vector<DistinctKernel> kernels;
   Strings failures;  ///< in words
@@ -92,5 +93,7 @@ struct CaptureResult {
 CaptureResult capture(const CaptureSettings& settings, const Templates& templates);
 /// How many launches of how many were compared, in sentences.
 std::string describe_coverage(const CaptureResult& result);
+/// That no call reached the layer, and what to try.
+std::string describe_unseen_calls(const CaptureResult& result);
 
 }  // namespace clrepro

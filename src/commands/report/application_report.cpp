@@ -86,14 +86,7 @@ const CapturedBundle* main_suspect(const CaptureResult& seen) {
 Triage verdict_without_case(const CaptureResult& seen) {
   if (!seen.host_findings.empty()) return host_bug(seen.host_findings);
   const auto unknown = [](std::string reason) { return Triage{Blame::inconclusive, std::move(reason)}; };
-  if (!seen.layer_was_loaded && seen.status.code != 0) {
-    return unknown(
-        fmt::format("the application exited with {}, and no OpenCL call was seen. Check that it starts without "
-                    "clrepro; if it does, and brings its own loader, add --preload",
-                    seen.status.code));
-  }
-  if (!seen.layer_was_loaded)
-    return unknown("no OpenCL call was seen. If the application brings its own loader, add --preload");
+  if (!seen.layer_was_loaded) return unknown(describe_unseen_calls(seen));
   if (seen.wrong_launch) return unknown("a launch is wrong, but its device was not found outside the application");
   if (!seen.failures.empty()) return unknown(seen.failures.back() + ", and no case could be made of that");
   if (seen.was_stopped) return unknown("the application was stopped before a wrong launch was found");
