@@ -7,7 +7,7 @@ build=${CLREPRO_BUILD:-build}
 if [[ ! -f $build/CMakeCache.txt ]]; then
   scripts/install-packages.sh build
   # With the flags of scripts/test.sh, which then has nothing to compile again.
-  CMAKE_GENERATOR=Ninja cmake -S . -B "$build" -DCLREPRO_WERROR=ON
+  CMAKE_GENERATOR=Ninja cmake -S . -B "$build" -DCLREPRO_WERROR="${CI:-OFF}"
 fi
 cmake --build "$build" --parallel "$(nproc)" --target clrepro
 "$build/bin/clrepro" drivers add intel@2026.2.0
