@@ -106,7 +106,7 @@ Blob lanes_for(const DataReading& reading, const DataRequest& request, DataRoom 
   const std::size_t count = reading.lanes.size() / size_of(request.scalar);
   const bool fills_room = count == room.lanes;
   if (reading.first_index && *reading.first_index != room.start && !(fills_room && *reading.first_index <= 1))
-    fail("{}: its lines start at index {}, and the data is to start at lane {}; make \"offset\" agree with them",
+    fail("{}: its lines start at index {}, and the data is to start at {}; make \"offset\" agree with them",
          request.name, *reading.first_index, room.start);
   if (fills_room) return reading.lanes;
   if (reading.other_lanes.size() / size_of(request.scalar) == room.lanes) return reading.other_lanes;

@@ -26,7 +26,7 @@ std::string unchecked_results(const Variant& variant) {
   Strings parts;
   for (const ExpectedMemory& part : expected.memory) {
     const std::size_t lanes = memory_named(variant.memory, part.name).lane_count();
-    if (part.count < lanes) parts.push_back(fmt::format("{} of the {} lanes of {}", part.count, lanes, part.name));
+    if (part.count < lanes) parts.push_back(fmt::format("{} of the {} elements of {}", part.count, lanes, part.name));
   }
   if (!parts.empty()) return fmt::format("only {} were checked", shorten(join(parts, " and "), 300));
   const bool expects_something = !expected.memory.empty() || expected.printed_lines || expected.build_error ||

@@ -111,7 +111,7 @@ TEST_CASE("a pass says what it leaves unchecked") {
   const auto gap = [&](const char* expected) {
     return unchecked_results(case_of(host, {{"expected.json", Blob(expected)}}).variants[0]);
   };
-  CHECK(gap(R"({"memory": {"a": {"values": [1, 1, 1]}}})") == "only 3 of the 8 lanes of a were checked");
+  CHECK(gap(R"({"memory": {"a": {"values": [1, 1, 1]}}})") == "only 3 of the 8 elements of a were checked");
   CHECK(gap(R"({"memory": {"a": {"fill": 1}}})").empty());
   CHECK(contains(gap("{}"), "nothing was checked"));
 }

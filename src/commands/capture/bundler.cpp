@@ -242,7 +242,7 @@ void Bundler::write(const CaseDraft& draft, std::vector<Run> runs, std::string r
   settings_.on_progress("writing " + bundle.path.string());
   bundle.outcome = runs.at(0).outcome;
   if (runs[0].set_up_is_broken())
-    bundle.notes.emplace_back("a trivial kernel fails here too, so the set-up is suspect");
+    bundle.notes.emplace_back("a trivial kernel fails here too, so check how the driver is installed");
   fs::create_directories(settings_.folder);
   Bundle whole{draft.subject, std::move(runs)};
   for (const std::string& warning : pack_bundle(whole, bundle.path, templates_, Sandbox::none()).warnings)

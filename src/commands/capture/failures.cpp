@@ -170,18 +170,19 @@ void bundle_last_suspect(Bundler& bundler, const Trace& first, const Trace& savi
                                  [&](const SavedLaunch& launch) { return launch.record.number <= first.launch_count; });
   if (last == saving.launches.rend()) {
     return bundler.result().not_captured.push_back(
-        {"the suspect launch", "the second run went another way than the first; try --once"});
+        {"the launch that may have failed", "the second run went another way than the first; try --once"});
   }
   const auto error = std::find_if(first.errors.begin(), first.errors.end(),
                                   [](const ErrorRecord& record) { return record.first_suspect != 0; });
   const Symptom symptom = first.died() || error == first.errors.end()
                               ? death_of(first, false)
                               : Symptom{error_words(error->call, error->error), Outcome::api_error, error->error};
-  bundle_launch(bundler, saving, *last, symptom,
-                describe_failures(saving).empty()
-                    ? "the second run did not fail, so this is only the last suspect; for a failure that comes "
-                      "sometimes, use --once"
-                    : "this launch ended well, and is only the last one before the failure");
+  bundle_launch(
+      bundler, saving, *last, symptom,
+      describe_failures(saving).empty()
+          ? "the second run did not fail, so this is only a launch that may have failed; for a failure that comes "
+            "sometimes, use --once"
+          : "this launch ended well, and is only the last one before the failure");
 }
 
 }  // namespace
