@@ -170,7 +170,7 @@ void bundle_last_suspect(Bundler& bundler, const Trace& first, const Trace& savi
                                  [&](const SavedLaunch& launch) { return launch.record.number <= first.launch_count; });
   if (last == saving.launches.rend()) {
     return bundler.result().not_captured.push_back(
-        {"the launch that may have failed", "the second run went another way than the first; try --once"});
+        {"the suspect launch", "the second run went another way than the first; try --once"});
   }
   const auto error = std::find_if(first.errors.begin(), first.errors.end(),
                                   [](const ErrorRecord& record) { return record.first_suspect != 0; });
