@@ -215,6 +215,14 @@ def test_large_launches_are_sampled_and_screened(report):
         "no-failure", {"seen": 2, "compared": 0, "sampled": 2, "screened": 2}), found
 
 
+def test_an_application_may_end_while_its_launch_goes_to_the_checker(report, tmp_path):
+    pause = tmp_path / "pause.so"
+    subprocess.run(["cc", "-shared", "-fPIC", APPLICATIONS / "pause-at-slot.c", "-o", pause], check=True)
+    found = report("ends-during-check", env={"LD_PRELOAD": str(pause)})
+    assert (tmp_path / "end-now").exists()
+    assert (found["verdict"], found["launches"]["compared"]) == ("no-failure", 1), found
+
+
 @pytest.mark.slow
 def test_a_screen_finds_one_wrong_value_that_no_cut_shows(report, faulty_icd, tmp_path):
     wrong_once = faulty_icd("miscompile=s + 0,as=s + 77 * (OPTIMISED && x == 1501 && y == 1903)", "pocl-3.1")

@@ -157,6 +157,7 @@ void Application::follow(ForegroundProcess& process, SharedState& shared, TraceR
   trace.was_interrupted = was_interrupted();
   if (settings_.aim == Aim::cases) throw_if_interrupted();
   reader.finish(watch.stuck());
+  if (sink != nullptr) sink->finish(trace);
 }
 
 }  // namespace clrepro

@@ -205,7 +205,6 @@ Trace compare_every_launch(CaseMaker& maker, Application& application) {
   if (settings.first_launch != 0)
     std::tie(plan.first_launch, plan.last_launch) = std::tie(settings.first_launch, settings.last_launch);
   Trace trace = application.run(plan, &comparison);
-  comparison.finish(trace);
   CaptureResult& result = maker.result();
   result.launch_count = trace.launch_count;
   result.launches_not_chosen = count_not_chosen(settings, trace);

@@ -19,7 +19,7 @@ class LaunchComparison final : public LaunchSink {
   void take(const Trace& trace, SavedLaunch launch) override;
   bool wants_more(const Trace& trace) override;
   /// Waits for the last checks, and adds to the result what was not compared.
-  void finish(const Trace& trace);
+  void finish(const Trace& trace) override;
 
  private:
   struct KernelState {

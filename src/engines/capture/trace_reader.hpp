@@ -11,6 +11,8 @@ class LaunchSink {
   virtual void take(const Trace& trace, SavedLaunch launch) = 0;
   /// Called often, also while no launch comes. False when it wants no more.
   virtual bool wants_more(const Trace& trace) = 0;
+  /// Called last, while the files that hold the launches' data still exist. Its work on them must end here.
+  virtual void finish(const Trace& trace) = 0;
 };
 
 /// Reads the journals of one run, as they grow.
