@@ -147,7 +147,7 @@ int capture_application(Console& console, CaptureOptions& options) {
   };
   CaptureResult result = capture(settings, bench, write_bundle);
   for (const Finding& finding : result.kernel_findings) {
-    if (finding.weight < Weight::defect) continue;
+    if (!is_error(finding)) continue;
     result.notes.push_back(fmt::format("the checker finds a fault in launch {} of {}: {}", finding.launch,
                                        finding.kernel, with_place(finding)));
   }

@@ -35,10 +35,6 @@ Examination examine(const CapturedCase& suspect, const std::shared_ptr<Workbench
   return examination;
 }
 
-bool is_error(const Finding& finding) {
-  return finding.weight >= Weight::defect;
-}
-
 /// A finding is its own verdict, and needs a case only for a post.
 bool is_worth_examining(const CapturedCase& suspect, const CaptureResult& seen, bool always_post) {
   if (!suspect.device) return false;

@@ -111,7 +111,6 @@ void hold_against_record(Report& report, const RunSettings& settings) {
 /// A fault that the user has accepted is no verdict on a case that passes. It may still be the cause of a failure.
 void accept_findings(Report& report, const AcceptedFindings& accepted, bool has_trusted_values) {
   Triage& triage = *report.run.triage;
-  const auto is_error = [](const Finding& finding) { return finding.weight >= Weight::defect; };
   const std::size_t count = std::erase_if(triage.findings, [&](const Finding& finding) {
     return accepted.has(finding) && (!report.run.failed() || finding.is_cause == false || !is_error(finding));
   });

@@ -193,8 +193,7 @@ LawfulSamples sample_alternatives(const Run& checked, const CheckerSettings& set
       break;
     }
     for (Finding& finding : other->check->findings) {
-      if (!tried.find_faults || finding.weight < Weight::defect ||
-          find_by(found.doubts, &Finding::rule, finding.rule) != nullptr)
+      if (!tried.find_faults || !is_error(finding) || find_by(found.doubts, &Finding::rule, finding.rule) != nullptr)
         continue;
       // Every device may take another order, but a device keeps to its own sizes.
       if (freedom != Freedom::atomic_order || finding.rule != Rule::data_race) finding.weight = Weight::doubt;

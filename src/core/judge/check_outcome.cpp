@@ -45,7 +45,7 @@ void settle_check(Run& run) {
 }
 
 bool shows_fault(const CheckReport& report) {
-  return std::ranges::any_of(report.findings, [](const Finding& finding) { return finding.weight >= Weight::defect; });
+  return std::ranges::any_of(report.findings, is_error);
 }
 
 }  // namespace clrepro

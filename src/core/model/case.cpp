@@ -3,7 +3,6 @@
 #include <CL/cl.h>
 
 #include <functional>
-#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -60,10 +59,7 @@ Sizes grid_of(const Variant& variant, const Memory& memory) {
   for (auto step = variant.steps.rbegin(); step != variant.steps.rend(); ++step) {
     const Launch* launch = step->launch();
     if (launch == nullptr || launch->global.size() < 2 || !passes_memory(*launch, memory.name)) continue;
-    if (std::accumulate(launch->global.begin(), launch->global.end(), std::size_t{1}, std::multiplies()) ==
-        memory.count) {
-      return launch->global;
-    }
+    if (work_item_count(*launch) == static_cast<double>(memory.count)) return launch->global;
   }
   return {};
 }

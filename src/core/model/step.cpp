@@ -121,6 +121,10 @@ std::size_t first_launch(const std::vector<Step>& steps) {
   return static_cast<std::size_t>(found - steps.begin());
 }
 
+const Launch& launch_in(const std::vector<Step>& steps) {
+  return std::get<Launch>(steps.at(first_launch(steps)).action);
+}
+
 bool passes_memory(const Launch& launch, const std::string& name) {
   return std::any_of(launch.arguments.begin(), launch.arguments.end(), [&](const Argument& argument) {
     const auto* memory = std::get_if<MemoryArgument>(&argument);
@@ -132,6 +136,12 @@ long double group_size(const Launch& launch) {
   long double size = 1;
   for (const std::size_t extent : launch.local) size *= static_cast<long double>(extent);
   return size;
+}
+
+double work_item_count(const Launch& launch) {
+  double count = 1;
+  for (const std::size_t extent : launch.global) count *= static_cast<double>(extent);
+  return count;
 }
 
 bool has_uneven_groups(const Launch& launch) {

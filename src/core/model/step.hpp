@@ -170,10 +170,14 @@ std::vector<MemoryAccess> memory_used_by(const Step& step);
 Strings kernel_names(const std::vector<Step>& steps);
 /// The number of steps when there is none.
 std::size_t first_launch(const std::vector<Step>& steps);
+/// The first one; there must be one.
+const Launch& launch_in(const std::vector<Step>& steps);
 bool passes_memory(const Launch& launch, const std::string& name);
 /// The work-items of one group; 1 when the driver chooses. These two are wide enough not to overflow.
 long double group_size(const Launch& launch);
 long double local_argument_bytes(const Launch& launch);
+/// Of all its groups. A double, since a product of sizes may not fit an integer.
+double work_item_count(const Launch& launch);
 bool has_uneven_groups(const Launch& launch);
 
 }  // namespace clrepro

@@ -47,6 +47,11 @@ struct Finding {
   std::string source;        ///< where the kernel's line stands in a string of the host code
 };
 
+/// As against a warning or a note.
+inline bool is_error(const Finding& finding) {
+  return finding.weight >= Weight::defect;
+}
+
 /// With the rule's weight and remedy.
 Finding finding_of(Rule rule, std::string text);
 /// Its file and line, if it has them, and its text.

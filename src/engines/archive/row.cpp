@@ -21,7 +21,7 @@ constexpr std::size_t kShownFrames = 12;
 
 std::vector<Finding> faults_in(const Run& run) {
   std::vector<Finding> faults = run.check ? run.check->findings : std::vector<Finding>{};
-  std::erase_if(faults, [](const Finding& finding) { return finding.weight < Weight::defect; });
+  std::erase_if(faults, [](const Finding& finding) { return !is_error(finding); });
   return faults;
 }
 

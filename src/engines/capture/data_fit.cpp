@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <numeric>
 
 namespace clrepro {
 namespace {
@@ -42,9 +41,11 @@ std::string advice_for(const KernelParameter& parameter, std::uint64_t hosts_siz
 
 std::optional<Finding> misfit_of(const Memory& memory, const KernelParameter& parameter, const Launch& launch,
                                  const MemoryFacts* facts) {
-  const std::uint64_t items =
-      std::accumulate(launch.global.begin(), launch.global.end(), std::uint64_t{1}, std::multiplies());
-  if (parameter.kind != ParameterKind::buffer || items < 2 || memory.byte_size() % items != 0) return std::nullopt;
+  const double count = work_item_count(launch);
+  if (parameter.kind != ParameterKind::buffer || count < 2 || count > static_cast<double>(memory.byte_size()))
+    return std::nullopt;
+  const auto items = static_cast<std::uint64_t>(count);
+  if (memory.byte_size() % items != 0) return std::nullopt;
   const std::uint64_t hosts_size = memory.byte_size() / items;
   const std::uint64_t needed = facts != nullptr && !facts->has_access_before_start ? facts->needed_bytes : 0;
   std::uint64_t kernels_size = parameter.type ? parameter.type->size() : parameter.size;

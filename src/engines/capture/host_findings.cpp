@@ -97,7 +97,7 @@ bool HostFindings::check_arguments(const LaunchRecord& launch, const std::vector
 
 bool HostFindings::check_memory(const LaunchRecord& launch, const Variant& variant,
                                 const std::vector<KernelParameter>& parameters, CheckReport& checked) {
-  const Launch& step = *variant.steps[first_launch(variant.steps)].launch();
+  const Launch& step = launch_in(variant.steps);
   const ApplicationCall call{"clEnqueueNDRangeKernel", launch.site, launch.kernel.name, launch.number};
   bool found = false;
   for (std::size_t index = 0; index < step.arguments.size(); ++index) {
@@ -114,8 +114,8 @@ bool HostFindings::check_memory(const LaunchRecord& launch, const Variant& varia
         finding.work_item = symptom->work_item;
       }
       finding.variable = memory.name;
-      found |= finding.weight >= Weight::defect;
-      if (finding.weight >= Weight::defect) std::erase_if(checked.findings, is_symptom);
+      found |= is_error(finding);
+      if (is_error(finding)) std::erase_if(checked.findings, is_symptom);
       add({finding, call, launch.memory[std::get<MemoryUse>(launch.arguments[index]).memory]});
     };
     const MemoryFacts* facts = find_by(checked.memory, &MemoryFacts::name, memory.name);

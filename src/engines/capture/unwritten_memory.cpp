@@ -16,7 +16,7 @@ void UnwrittenMemory::complete(LaunchRecord& launch) const {
 void UnwrittenMemory::update(const LaunchRecord& launch, const Variant& variant, const CheckReport& checked) {
   constexpr std::size_t kMostRoots = 4096;
   for (const SeenMemory& memory : launch.memory) by_root_[memory.root] = memory.unwritten;
-  const std::vector<Argument>& arguments = variant.steps[first_launch(variant.steps)].launch()->arguments;
+  const std::vector<Argument>& arguments = launch_in(variant.steps).arguments;
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     const auto* named = std::get_if<MemoryArgument>(&arguments[index]);
     if (named == nullptr || find_by(variant.expected.memory, &ExpectedMemory::name, named->name) == nullptr) continue;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <deque>
-#include <numeric>
 
 #include "core/format/case_writer.hpp"
 #include "engines/reduce/outside_tools.hpp"
@@ -55,9 +54,7 @@ bool is_large(const Case& subject) {
   constexpr std::size_t kManyBytes = 64 << 10;
   const std::vector<Step>& steps = subject.variants[0].steps;
   return extent_of(subject).bytes > kManyBytes || std::any_of(steps.begin(), steps.end(), [](const Step& step) {
-           return step.launch() != nullptr &&
-                  std::accumulate(step.launch()->global.begin(), step.launch()->global.end(), 1.0, std::multiplies()) >
-                      kManyItems;
+           return step.launch() != nullptr && work_item_count(*step.launch()) > kManyItems;
          });
 }
 

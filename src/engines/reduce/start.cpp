@@ -46,7 +46,7 @@ void require_passing_reference(const Case& subject, const Criterion& criterion, 
 void weigh_findings(const std::vector<Finding>& findings, const Run& original, Strings& notes) {
   for (const Finding& finding : findings) {
     const std::string text = with_place(finding);
-    if (finding.weight >= Weight::defect && must_be_the_drivers(original))
+    if (is_error(finding) && must_be_the_drivers(original))
       fail("the kernel itself has a bug, so there is no driver bug to keep: {}\nSee `clrepro triage`.", text);
     if (finding.weight != Weight::hint) notes.push_back("the case may be at fault: " + text);
   }

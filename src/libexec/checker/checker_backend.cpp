@@ -3,7 +3,6 @@
 #include <CL/cl.h>
 
 #include <ctime>
-#include <numeric>
 
 #include "libexec/checker/builtins/pixels.hpp"
 #include "libexec/checker/checker_effects.hpp"
@@ -149,8 +148,7 @@ class CheckerBackend final : public Backend {
     constexpr double kManyWorkItems = 1 << 18;
     double items = 0;
     for (const Step& step : steps) {
-      if (const Launch* launch = step.launch())
-        items += std::accumulate(launch->global.begin(), launch->global.end(), 1.0, std::multiplies());
+      if (const Launch* launch = step.launch()) items += work_item_count(*launch);
     }
     return !settings_.sample && items >= kManyWorkItems;
   }

@@ -1,7 +1,5 @@
 #include "services/examine/large_case.hpp"
 
-#include <numeric>
-
 #include "core/judge/reference_values.hpp"
 
 namespace clrepro {
@@ -11,8 +9,7 @@ bool has_many_work_items(const Variant& variant) {
   constexpr double kMany = 1 << 14;
   return std::ranges::any_of(variant.steps, [](const Step& step) {
     const Launch* launch = step.launch();
-    return launch != nullptr &&
-           std::accumulate(launch->global.begin(), launch->global.end(), 1.0, std::multiplies()) >= kMany;
+    return launch != nullptr && work_item_count(*launch) >= kMany;
   });
 }
 
@@ -29,7 +26,6 @@ double seconds_per_group(const CheckReport& report) {
 }
 
 std::optional<CheckReport> probe_if_longer_than(Examination& examination, double seconds) {
-  constexpr std::uint64_t kProbedGroups = 3;
   if (!has_many_work_items(examination.variant())) return std::nullopt;
   const PartCheck probe(examination.checker(), examination.subject(), examination.variant(),
                         {GroupSample{kProbedGroups}});

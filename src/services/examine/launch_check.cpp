@@ -10,7 +10,6 @@
 namespace clrepro {
 namespace {
 
-constexpr std::uint64_t kProbedGroups = 3;
 constexpr double kMostSecondsForFewGroups = 30;
 /// A check of this length can be repeated under every choice that OpenCL allows.
 constexpr double kQuickCheckSeconds = 0.02;
@@ -28,7 +27,7 @@ class LaunchChecker {
         order_(order),
         subject_(subject),
         variant_(subject.variants.at(0)),
-        launch_(*variant_.steps[first_launch(variant_.steps)].launch()),
+        launch_(launch_in(variant_.steps)),
         effort_(effort),
         screen_(screen) {
     const std::lock_guard lock(order.experience->mutex);
@@ -108,7 +107,7 @@ class LaunchChecker {
     constexpr double kPatience = 4;
     constexpr double kLeastSeconds = 2;
     if (!known_.seconds_per_work_item) {
-      const bool is_small = product(launch_.global) <= kFewWorkItems;
+      const bool is_small = work_item_count(launch_) <= kFewWorkItems;
       PartCheck probe = check_groups(is_small ? std::nullopt : std::optional(kProbedGroups), kMostSecondsForFewGroups);
       // Groups that wait for each other can be checked only together.
       const bool may_need_all = !is_small && !probe.report().is_whole() &&
@@ -119,7 +118,7 @@ class LaunchChecker {
     }
     const std::uint64_t groups = group_count();
     const double seconds_per_group =
-        known_.seconds_per_work_item.value_or(0) * product(launch_.global) / static_cast<double>(groups);
+        known_.seconds_per_work_item.value_or(0) * work_item_count(launch_) / static_cast<double>(groups);
     const std::optional<std::uint64_t> count =
         effort_.groups_to_sample(groups, seconds_per_group, order_.earlier_launches);
     if (count.value_or(groups) <= kProbedGroups) return check_groups(count, kMostSecondsForFewGroups);

@@ -24,7 +24,7 @@ class WriterSearch {
         subject_(subject),
         variant_(variant),
         lane_(lane),
-        groups_(count_groups(variant.steps[first_launch(variant.steps)].launch()->global, seen.group_size)) {}
+        groups_(count_groups(launch_in(variant.steps).global, seen.group_size)) {}
 
   std::optional<Writer> search(const GroupSample& sample) {
     constexpr std::uint64_t kMostTries = 32;

@@ -5,6 +5,9 @@
 
 namespace clrepro {
 
+/// A sample of this size shows how long a work-group takes.
+constexpr std::uint64_t kProbedGroups = 3;
+
 /// A check of all work-groups of a variant or of a sample, which reads back only the lanes that they wrote. Work-groups
 /// are independent unless they race or use atomics, so a device must give the same in those lanes. Its cost follows
 /// what the groups do, and not the size of the memory. The checker and the case must outlive it.

@@ -15,10 +15,6 @@ namespace {
 constexpr const char* kAskForFailingBundle =
     "Please run \"clrepro report\" or \"clrepro pack\" on the machine where it fails, and send us the new bundle.";
 
-bool is_error(const Finding& finding) {
-  return finding.weight == Weight::witness || finding.weight == Weight::defect;
-}
-
 /// The finding that the verdict rests on. Null when there is none.
 const Finding* decisive_finding(const Triage& triage) {
   const auto rank = [&](const Finding& finding) {
