@@ -1,8 +1,7 @@
 # Gives the targets of src/, and the tests that link them, the flags of CLREPRO_SANITIZE or CLREPRO_FUZZ.
 
-# The worker shares its process with a driver, and the layer with an application. ASan's runtime would change how those
+# Each helper shares its process with a driver or an application, and is called a guest. ASan's runtime would change how those
 # allocate and crash, and UBSan's brings libstdc++. So they get checks that need no runtime: a fault is a SIGILL.
-set(guests clrepro-worker clrepro-layer clrepro-preload clrepro-frees)
 set(guest_flags -fsanitize=undefined -fno-sanitize=vptr -fsanitize-undefined-trap-on-error -D_GLIBCXX_ASSERTIONS)
 set(flags -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g1 -D_GLIBCXX_ASSERTIONS)
 if(CLREPRO_FUZZ)
@@ -37,6 +36,8 @@ function(clrepro_make_guest target)
 endfunction()
 
 get_property(targets DIRECTORY PROPERTY BUILDSYSTEM_TARGETS)
+set(guests ${targets})
+list(FILTER guests INCLUDE REGEX "^clrepro-")
 list(REMOVE_ITEM targets ${guests})
 foreach(guest IN LISTS guests)
   clrepro_make_guest(${guest})
