@@ -7,7 +7,9 @@
 #include "services/device/checker_device.hpp"
 #include "services/device/discovery.hpp"
 #include "services/device/install/driver_changes.hpp"
+#include "services/device/survey.hpp"
 #include "services/render/run_view.hpp"
+#include "services/runner/runner.hpp"
 #include "util/error.hpp"
 
 namespace clrepro {

@@ -13,6 +13,7 @@
 #include "os/interrupt.hpp"
 #include "os/overwrite_guard.hpp"
 #include "services/render/post_view.hpp"
+#include "services/render/report.hpp"
 #include "services/render/versions_view.hpp"
 #include "util/error.hpp"
 #include "util/table.hpp"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/triage.hpp"
 #include "engines/capture/captured_program.hpp"
 
 namespace clrepro {
