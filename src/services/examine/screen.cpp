@@ -20,8 +20,10 @@ std::vector<Device> Screen::others_than(const std::optional<Device>& suspect) {
     const bool is_simulator = other.is_checker() || other.identity.platform == "Oclgrind";
     return is_simulator || (suspect && other.identity == suspect->identity);
   });
-  std::ranges::stable_partition(
-      others, [&](const Device& other) { return !suspect || are_independent(other.identity, suspect->identity); });
+  // Clang 14, which builds the fuzzers, cannot compile the subrange that the ranges form returns.
+  std::stable_partition(others.begin(), others.end(), [&](const Device& other) {
+    return !suspect || are_independent(other.identity, suspect->identity);
+  });
   if (others.size() > kMostOthers) others.resize(kMostOthers);
   bench_.runner().keep_only(others);
   return others;
