@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "host.h"
@@ -110,9 +109,13 @@ static void reserve(void) {
   arena[5] = 1;
   clCreateBuffer(context, CL_MEM_READ_WRITE, kReserved / 4, NULL, NULL);
   clCreateBuffer(context, CL_MEM_READ_WRITE, kReserved / 4, NULL, NULL);
-  struct rusage use;
-  getrusage(RUSAGE_SELF, &use);
-  printf("%ld\n", use.ru_maxrss >> 10);
+  // getrusage would also count the peak of the program that started this one.
+  FILE* status = fopen("/proc/self/status", "r");
+  if (status == NULL) exit(2);
+  for (char line[256]; fgets(line, sizeof line, status) != NULL;) {
+    if (strncmp(line, "VmHWM:", 6) == 0) printf("%ld\n", strtol(line + 6, NULL, 10) >> 10);
+  }
+  fclose(status);
 }
 
 static void count_on_zeros(void) {
