@@ -43,6 +43,15 @@ def report(clrepro, application, drivers):
 
 
 @pytest.fixture
+def preloading(tmp_path):
+    """The variables that load a library into clrepro and the application."""
+    def make(name, **variables):
+        subprocess.run(["cc", "-shared", "-fPIC", APPLICATIONS / f"{name}.c", "-o", tmp_path / "own.so"], check=True)
+        return {"LD_PRELOAD": str(tmp_path / "own.so"), **variables}
+    return make
+
+
+@pytest.fixture
 def with_intels_library(intel):
     return ["env", f"LD_PRELOAD={intel.parents[3] / 'lib/libstdc++.so.6'}"]
 
@@ -215,12 +224,18 @@ def test_large_launches_are_sampled_and_screened(report):
         "no-failure", {"seen": 2, "compared": 0, "sampled": 2, "screened": 2}), found
 
 
-def test_an_application_may_end_while_its_launch_goes_to_the_checker(report, tmp_path):
-    pause = tmp_path / "pause.so"
-    subprocess.run(["cc", "-shared", "-fPIC", APPLICATIONS / "pause-at-slot.c", "-o", pause], check=True)
-    found = report("ends-during-check", env={"LD_PRELOAD": str(pause)})
+def test_an_application_may_end_while_its_launch_goes_to_the_checker(report, preloading, tmp_path):
+    found = report("ends-during-check", env=preloading("pause-at-slot"))
     assert (tmp_path / "end-now").exists()
     assert (found["verdict"], found["launches"]["compared"]) == ("no-failure", 1), found
+
+
+@pytest.mark.parametrize("every", [7, 8])  # 7 loses starts and ends of launches, and 8 only ends
+def test_a_full_disk_loses_launches_and_does_not_stop_the_application(report, preloading, every):
+    found = report("small-launch-on-big-buffer-cost", env=preloading("full-disk", FAILS_EVERY=str(every)))
+    assert (found["verdict"], found["launches"]["seen"]) == ("inconclusive", 40), found
+    assert 20 < found["launches"]["compared"] < 40
+    assert len(found["notes"]) == 1 and "free some space" in found["notes"][0]
 
 
 @pytest.mark.slow

@@ -25,7 +25,7 @@ auto fields(LaunchRecord& v) {
   return std::tie(v.number, v.kernel, v.global, v.local, v.offset, v.arguments, v.memory, v.inputs, v.obstacle, v.site,
                   v.argument_sites, v.may_print, v.has_slots);
 }
-auto fields(LaunchEndRecord& v) { return std::tie(v.number, v.error, v.outputs, v.obstacle, v.printed); }
+auto fields(LaunchEndRecord& v) { return std::tie(v.number, v.error, v.outputs, v.obstacle, v.printed, v.is_awaited); }
 auto fields(ErrorRecord& v) { return std::tie(v.call, v.error, v.build, v.first_suspect, v.log, v.site, v.launches_before, v.kernel, v.launch,
                                                 v.broken_condition); }
 auto fields(NoteRecord& v) { return std::tie(v.text); }

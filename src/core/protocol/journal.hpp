@@ -155,6 +155,7 @@ struct LaunchEndRecord {
   std::vector<DataPlace> outputs;      ///< one for each memory, or none
   std::string obstacle;                ///< why there are no outputs
   std::optional<std::string> printed;  ///< all that went to stdout meanwhile, if that was watched
+  bool is_awaited = false;  ///< it counts among `unread_launches_in_slots`, whether or not its start was saved
 };
 
 struct ErrorRecord {

@@ -81,7 +81,7 @@ void TraceReader::take(JournalRecord record, const Blob& journal) {
               saved.outputs.push_back(is_input ? saved.inputs[index] : data_at(journal, end.outputs[index]));
             }
             saved.end = end;
-            if (saved.record.has_slots) --shared_.unread_launches_in_slots;
+            if (end.is_awaited) --shared_.unread_launches_in_slots;
             if (sink_ != nullptr) pass_on(end.number);
           },
           [&](ErrorRecord& error) { trace_.errors.emplace_back(error).build = unified_[error.build]; },
@@ -127,7 +127,13 @@ void TraceReader::pass_on(std::uint64_t number) {
     }
     return;
   }
-  last_passed_on_ = std::move(launches_.extract(number).mapped());
+  SavedLaunch launch = std::move(launches_.extract(number).mapped());
+  if (launch.record.kernel.name.empty()) return;  // the disk had no room for its start
+  for (SeenMemory& memory : launch.record.memory) {
+    // A launch that was lost may have written it.
+    if (shared_.lost_records > 0 && memory.was_launched_on) memory.unwritten.clear();
+  }
+  last_passed_on_ = std::move(launch);
   sink_->take(trace_, *last_passed_on_);
   if (!sink_->wants_more(trace_)) shared_.has_enough = true;
 }

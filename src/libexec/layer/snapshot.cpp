@@ -189,8 +189,9 @@ void Snapshot::save_end(cl_int error) {
         }
       });
     }
-    if (launch_.has_slots) ++shared->unread_launches_in_slots;
-    journal_->add(end_);
+    end_.is_awaited = launch_.has_slots;
+    if (end_.is_awaited) ++shared->unread_launches_in_slots;
+    if (!journal_->add(end_) && end_.is_awaited) --shared->unread_launches_in_slots;
   });
 }
 
