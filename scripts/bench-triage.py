@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Triages the labelled cases with two builds in turn. Prints each one's verdicts, and the ratio of their CPU times.
+"""Triages the labelled cases with each build in turn. Prints each one's verdicts, and the ratio of their CPU times.
 
-Usage: bench-triage.py BUILD OLDER_BUILD
+Usage: bench-triage.py BUILD [OLDER_BUILD]
 """
 import json
 import os
@@ -35,7 +35,7 @@ def triage(build: str, case: str, tested: str, references: list[str]) -> tuple[s
 
 
 def main() -> None:
-    builds = sys.argv[1:3]
+    builds = list(dict.fromkeys(sys.argv[1:3]))
     labels = json.loads((CASES / "labels.json").read_text())
     results: dict[str, list[tuple[str, float]]] = {build: [] for build in builds}
     for case, label in labels.items():
@@ -47,7 +47,8 @@ def main() -> None:
         pairs = Counter((label["truth"], verdict) for label, (verdict, _) in zip(labels.values(), results[build]))
         for (truth, verdict), count in sorted(pairs.items()):
             print(f"  {count:3} labelled {truth}: {verdict}")
-    print(f"ratio: {medians[0] / medians[1]:.2f}")
+    if len(builds) == 2:
+        print(f"ratio: {medians[0] / medians[1]:.2f}")
 
 
 if __name__ == "__main__":
