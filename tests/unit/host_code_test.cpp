@@ -212,6 +212,14 @@ TEST_CASE("a workaround cures an application only if the wrong launch is compare
   CHECK((outcome({.launch_count = 40, .launches_compared = 10}) == "not-tried"));
 }
 
+TEST_CASE("an error in host code does not hide a wrong value that it cannot explain") {
+  CHECK(outweighs_host_errors(Blame::driver_bug, Outcome::crash));
+  CHECK(outweighs_host_errors(Blame::inconclusive, Outcome::mismatch));
+  CHECK_FALSE(outweighs_host_errors(Blame::inconclusive, Outcome::api_error));
+  CHECK_FALSE(outweighs_host_errors(Blame::kernel_bug, Outcome::mismatch));
+  CHECK_FALSE(outweighs_host_errors(Blame::no_failure, Outcome::pass));
+}
+
 TEST_CASE("an application that fails before its first call gets advice on how to start it") {
   CaptureResult seen;
   seen.layer_was_loaded = false;

@@ -99,7 +99,7 @@ class Pipeline {
       whole_.clean()->add_environments();
       report_.notes.emplace_back("The bundle holds the changed copy of the case on which the bug was proved.");
     }
-    if (of_host.empty() || of_case.verdict == Blame::driver_bug) return;
+    if (of_host.empty() || outweighs_host_errors(of_case.verdict, whole_.run().outcome)) return;
     std::vector<Finding>& findings = whole_.run().triage.emplace(host_bug(of_host)).findings;
     findings.insert(findings.end(), of_case.findings.begin(), of_case.findings.end());
   }
@@ -243,6 +243,10 @@ void check_report_output(const fs::path& bundle) {
 Report report_case(Examination examination, const fs::path& output, const Templates& templates,
                    const ReportSettings& settings) {
   return Pipeline(std::move(examination), settings).report(output, templates);
+}
+
+bool outweighs_host_errors(Blame verdict, Outcome outcome) {
+  return verdict == Blame::driver_bug || (verdict == Blame::inconclusive && outcome == Outcome::mismatch);
 }
 
 }  // namespace clrepro

@@ -22,7 +22,7 @@ struct ReportSettings {
   bool always_post = false;  ///< also when the driver is not at fault
   bool reduces = true;
   ApplicationTrial try_on_application;  ///< may be empty
-  /// Of the application that the case came from. They are the verdict, unless the case proves the driver's fault.
+  /// Of the application that the case came from. They are the verdict, unless the case outweighs them.
   std::vector<Finding> host_findings;
   bool is_hosts_case = false;  ///< it shows one of those, so it is not examined
   /// Told of each stage as it starts.
@@ -72,5 +72,9 @@ void check_report_output(const fs::path& bundle);
 /// bundle and the post. If the run has failed, Ctrl-C ends in a result too; the caller then passes the interrupt on.
 Report report_case(Examination examination, const fs::path& output, const Templates& templates,
                    const ReportSettings& settings);
+
+/// Whether a case's own verdict stands, although its application has errors in host code. A wrong value that shows
+/// outside the application does not come from those, even when its cause is not known.
+bool outweighs_host_errors(Blame verdict, Outcome outcome);
 
 }  // namespace clrepro
