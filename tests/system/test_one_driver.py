@@ -68,6 +68,6 @@ def test_a_report_from_another_device_does_not_take_the_features_of_this_one(clr
 
 
 def test_a_case_that_passes_is_warned_of_the_choice_that_would_break_it(triage_alone):
-    triage = triage_alone(DATA / "lawful/passes-only-here", "pocl-3.1")
+    triage = triage_alone(DATA / "allowed/passes-only-here", "pocl-3.1")
     assert triage["verdict"] == "no-failure"
     assert [(finding["rule"], finding["line"]) for finding in triage["findings"]] == [("bounded-error", 4)]

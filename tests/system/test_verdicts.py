@@ -8,7 +8,7 @@ import pytest
 from support import ROOT, need_measured_version, slow_if
 
 VERDICTS = ROOT / "tests/data/verdicts"
-LAWFUL = ROOT / "tests/data/lawful"
+ALLOWED = ROOT / "tests/data/allowed"
 LABELS = json.loads((VERDICTS / "labels.json").read_text())
 
 
@@ -46,20 +46,20 @@ def test_the_verdict_is_the_labelled_one(name, clrepro, drivers):
     ("no-device", "pocl-3.1", "unsupported", "inconclusive")])
 def test_a_lawful_driver_is_not_blamed(name, driver, outcome, verdict, clrepro, drivers):
     limit = ["--timeout", 1] if name == "slow" else []
-    triage = clrepro.json("triage", LAWFUL / name, "--icd", drivers[driver], "--reference", "checker", *limit, code=0)
+    triage = clrepro.json("triage", ALLOWED / name, "--icd", drivers[driver], "--reference", "checker", *limit, code=0)
     assert triage["verdict"] not in ("driver-bug", "kernel-bug"), triage
     need_measured_version(driver, triage["runs"][0])
     assert (triage["outcome"], triage["verdict"]) == (outcome, verdict), triage
 
 
 @pytest.mark.parametrize("device, case, outcome, verdict", [
-    ("OOM", LAWFUL / "constant-big", "api-error", "inconclusive"),
-    ("AMD", LAWFUL / "wg1024", "pass", "no-failure"),
+    ("OOM", ALLOWED / "constant-big", "api-error", "inconclusive"),
+    ("AMD", ALLOWED / "wg1024", "pass", "no-failure"),
     ("V11", ROOT / "cases/archive/linear-sampler-gain-map", "pass", "no-failure"),
     ("V11", ROOT / "cases/archive/sub-buffer-fill-copy-write", "unsupported", "inconclusive")])
 def test_a_lawful_device_that_is_not_at_hand(device, case, outcome, verdict, clrepro, pocl, tmp_path):
     library = tmp_path / "libstand-in.so"
-    subprocess.run(["cc", "-shared", "-fPIC", "-D" + device, LAWFUL / "stand-in-driver.c", "-o", library], check=True)
+    subprocess.run(["cc", "-shared", "-fPIC", "-D" + device, ALLOWED / "stand-in-driver.c", "-o", library], check=True)
     triage = clrepro.json("triage", case, "--variant", "base", "--icd", library, "--reference", "checker", code=0)
     assert (triage["outcome"], triage["verdict"]) == (outcome, verdict), triage
 
