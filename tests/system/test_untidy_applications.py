@@ -238,6 +238,12 @@ def test_a_full_disk_loses_launches_and_does_not_stop_the_application(report, pr
     assert len(found["notes"]) == 1 and "free some space" in found["notes"][0]
 
 
+def test_what_a_lost_launch_wrote_is_not_called_unwritten(report, preloading):
+    found = report("one-element-per-launch", env=preloading("full-disk", FAILS_EVERY="12"))  # ends of launches
+    assert (found["verdict"], found["findings"]) == ("inconclusive", []), found
+    assert 10 < found["launches"]["compared"] < 40
+
+
 @pytest.mark.slow
 def test_a_screen_finds_one_wrong_value_that_no_cut_shows(report, faulty_icd, tmp_path):
     wrong_once = faulty_icd("miscompile=s + 0,as=s + 77 * (OPTIMISED && x == 1501 && y == 1903)", "pocl-3.1")
