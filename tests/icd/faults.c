@@ -78,6 +78,8 @@ static int carry_out(const Order* order, unsigned char* bytes, size_t size) {
     exit(0);
   } else if (strcmp(fault, "hang") == 0) {
     faulty_wait_forever();
+  } else if (strcmp(fault, "stall") == 0) {
+    usleep(700000);
   } else if (strcmp(fault, "fork") == 0) {
     if (fork() == 0) faulty_wait_forever();
   } else if (strcmp(fault, "error") == 0) {

@@ -67,6 +67,17 @@ def test_a_crash_that_stays_is_the_drivers(body, rule, line, clrepro, make_case,
     assert triage["verdict"] == "driver-bug" and (rule, line) in places(triage, "witness"), triage
 
 
+@pytest.mark.parametrize("fault, verdict", [("miscompile=2 * in,as=(2 + OPTIMISED) * in", "driver-bug"),
+                                            ("wrong@read,if=twice", "inconclusive")])
+def test_a_slow_launch_on_a_gpu_is_blamed_only_if_it_can_finish(fault, verdict, clrepro, make_case, faulty_icd):
+    case = make_case(kernel=START + "for (volatile int k = 0; k < 300000; ++k) out[i] = 2 * in[i]; }")
+    triage = clrepro.json("triage", case, "--icd", faulty_icd(f"gpu;stall@launch,if=twice;{fault}", "intel-cpu"),
+                          "--reference", "checker", "--no-workaround", code=0)
+    assert triage["verdict"] == verdict, triage
+    is_in_doubt = verdict == "inconclusive"
+    assert ("watchdog" in triage["reason"]) == ("long_call_s" in triage["runs"][0]) == is_in_doubt
+
+
 def test_guard_zones_see_what_nothing_else_can_run(clrepro, make_case, pocl, intel, tmp_path):
     (tmp_path / "ld").symlink_to(shutil.which("ld"))
     case = make_case(kernel=START + "out[i] = 2 * in[i]; if (i == 15) out[17] = 1; }",

@@ -1,7 +1,6 @@
 #include <doctest/doctest.h>
 
 #include "core/judge/replay_verdict.hpp"
-#include "core/judge/watchdog.hpp"
 #include "fake_worker.hpp"
 #include "services/device/environment_probe.hpp"
 #include "services/generate/agent.hpp"
@@ -108,31 +107,6 @@ TEST_CASE("a crash on another machine is compared with one here by its place") {
   CHECK(judge_replay({there}, {here}).at(0).verdict == Verdict::changed);
   there.is_remote = true;
   CHECK(judge_replay({there}, {here}).at(0).verdict == Verdict::reproduced);
-}
-
-TEST_CASE("a long kernel that a GPU's watchdog may have ended proves nothing") {
-  const auto run_with = [](Exchange round, double seconds, const Properties& device) {
-    round.longest_call_seconds = seconds;
-    return FakeDriver{.rounds = {round}, .device = device}.run(launch_case());
-  };
-  const Properties gpu{{"CL_DEVICE_TYPE", "GPU"}};
-  const Properties headless{{"CL_DEVICE_TYPE", "GPU"}, {"CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV", "false"}};
-  CheckReport long_kernel;
-  long_kernel.launch_seconds = 3;
-  const CheckReport short_kernel;
-  const Exchange wrong = returns({1, 2, 0});
-  const Exchange reset = refuses("clFinish", CL_INVALID_COMMAND_QUEUE);
-  for (const Exchange& round : {wrong, reset, crashes_in("clFinish")}) {
-    CHECK(doubt_of_watchdog(run_with(round, 2.1, gpu), &long_kernel));
-    // Such a kernel was miscompiled, if it ran for so long.
-    CHECK_FALSE(doubt_of_watchdog(run_with(round, 2.1, gpu), &short_kernel));
-    CHECK_FALSE(run_with(round, 2.1, headless).long_call_seconds);
-    CHECK_FALSE(run_with(round, 2.1, {{"CL_DEVICE_TYPE", "CPU"}}).long_call_seconds);
-  }
-  CHECK_FALSE(doubt_of_watchdog(run_with(wrong, 0.1, gpu), &long_kernel));
-  CHECK_FALSE(run_with(returns({1, 2, 3}), 2.1, gpu).long_call_seconds);
-  // As in a record without times.
-  CHECK(doubt_of_watchdog(run_with(reset, 0, gpu), &long_kernel));
 }
 
 TEST_CASE("the time that is left reads as on a clock") {

@@ -37,6 +37,10 @@ bool is_surely_shorter(const CheckReport* check, double seconds) {
   return kSlowestGpu * check->launch_seconds < seconds;
 }
 
+std::string note_of_long_call(double seconds) {
+  return fmt::format("one call took {:.1f} s, so the GPU's watchdog may have ended a kernel", seconds);
+}
+
 }  // namespace
 
 void note_long_call(Run& run, const Device& device, double seconds) {
@@ -44,7 +48,21 @@ void note_long_call(Run& run, const Device& device, double seconds) {
   if (!may_be_ended || seconds < kShortestWatchdogSeconds) return;
   if (!may_have_watchdog(device.identity, device.properties)) return;
   run.long_call_seconds = std::round(seconds * 10) / 10;
-  run.notes.push_back(fmt::format("one call took {:.1f} s, so the GPU's watchdog may have ended a kernel", seconds));
+  run.notes.push_back(note_of_long_call(*run.long_call_seconds));
+}
+
+std::optional<Variant> watchdog_control(const Variant& variant, const Run& tested, const CheckReport& check) {
+  if (!tested.long_call_seconds || is_surely_shorter(&check, *tested.long_call_seconds)) return std::nullopt;
+  // A kernel that is near the watchdog's limit passes in some rounds, with any options.
+  if (tested.failures < tested.rounds || contains(variant.program.options, "-cl-opt-disable")) return std::nullopt;
+  Variant control = variant;
+  control.program.options += " -cl-opt-disable";
+  return control;
+}
+
+void forget_long_call(Run& run) {
+  if (run.long_call_seconds) std::erase(run.notes, note_of_long_call(*run.long_call_seconds));
+  run.long_call_seconds.reset();
 }
 
 std::optional<std::string> doubt_of_watchdog(const Run& tested, const CheckReport* check) {

@@ -8,6 +8,7 @@
 #include "core/judge/rules.hpp"
 #include "core/judge/ruling.hpp"
 #include "core/judge/unknowns.hpp"
+#include "core/judge/watchdog.hpp"
 #include "core/judge/wording.hpp"
 #include "engines/triage/guard_zones.hpp"
 #include "engines/triage/suspects.hpp"
@@ -238,6 +239,7 @@ class Investigation {
     if (is_allowed || (!tested().failed() && is_checked())) return;
 
     if (!passed_once) measure_rate();
+    test_watchdog();
     others_ = examination_.references();
     std::erase_if(others_, [](const Device& device) { return device.is_checker(); });
     for (const Device& device : others_) {
@@ -286,6 +288,19 @@ class Investigation {
       add_rounds(run, std::move(later));
     }
     note(fmt::format("on the device under test: {}; {}", name_of(run.outcome), describe_rate(run)));
+  }
+
+  void test_watchdog() {
+    if (device_ == nullptr || !is_checked()) return;
+    const std::optional<Variant> control = watchdog_control(variant_, tested(), *evidence_.checked->check);
+    if (!control) return;
+    RunOptions options = labelled("without optimisation, to see whether a watchdog ends the kernel");
+    options.repeat = kRoundsForRate;
+    options.stop_at_first_failure = true;
+    const Run run = runner_.run(subject_, *control, *device_, options);
+    const bool finishes = run.outcome == Outcome::pass;
+    note(fmt::format("without optimisation: {}{}", in_brief(run), finishes ? ", so no watchdog ends the kernel" : ""));
+    if (finishes) forget_long_call(tested());
   }
 
   void wait_longer() {
